@@ -1,0 +1,1 @@
+"""What every Denyut service shares: messages, identity, storage and the signal's arithmetic."""

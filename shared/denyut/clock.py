@@ -1,0 +1,34 @@
+"""Time as Denyut counts it: days and quarters are Jakarta's, wherever the machine is."""
+
+import asyncio
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta, timezone
+
+# Jakarta has no daylight saving, so a fixed offset spares Windows a time-zone database.
+WIB = timezone(timedelta(hours=7), "WIB")
+
+
+class Clock:
+    """The wall clock. Tests pass in one of their own."""
+
+    def now(self) -> datetime:
+        return datetime.now(WIB)
+
+    def today(self) -> date:
+        return day_of(self.now())
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+
+def day_of(moment: datetime) -> date:
+    return moment.astimezone(WIB).date()
+
+
+def start_of(day: date) -> datetime:
+    return datetime.combine(day, time(), WIB)
+
+
+def days_back(last: date, first: date) -> Iterator[date]:
+    """Every day from `last` down to `first`, both included."""
+    return (last - timedelta(days=back) for back in range((last - first).days + 1))

@@ -1,0 +1,111 @@
+"""The SQLite file in the data folder: its format, and its transactions."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from denyut.errors import StorageError
+
+FILE_NAME = "denyut.sqlite"
+FORMAT_VERSION = 1
+
+_SCHEMA = (
+    """CREATE TABLE articles (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, rank TEXT NOT NULL, day TEXT,
+        story TEXT NOT NULL, kind TEXT NOT NULL, sectors TEXT NOT NULL, subsectors TEXT NOT NULL,
+        timing TEXT, basis TEXT, scores TEXT NOT NULL, model TEXT NOT NULL, set_aside TEXT,
+        source TEXT NOT NULL, outlet TEXT NOT NULL, channel TEXT, url TEXT, author TEXT,
+        dateline TEXT, published_at TEXT, edited_at TEXT, received_at TEXT NOT NULL,
+        reclassified_at TEXT, title TEXT NOT NULL, evidence TEXT NOT NULL, text TEXT NOT NULL)""",
+    "CREATE INDEX articles_by_day ON articles (day, kind)",
+    """CREATE VIRTUAL TABLE search
+        USING fts5 (title, text, content = articles, content_rowid = number)""",
+    """CREATE TABLE counts (
+        day TEXT, outlet TEXT, sector TEXT, kind TEXT, timing TEXT, count INTEGER NOT NULL,
+        PRIMARY KEY (day, outlet, sector, kind, timing)) WITHOUT ROWID""",
+    """CREATE TABLE notes (
+        topic TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (topic, key)) WITHOUT ROWID""",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+_BUSY_TIMEOUT_S = 120
+
+
+class Database:
+    """One connection, which threads take turns on. Other processes may use the file meanwhile."""
+
+    def __init__(self, folder: Path, *, create: bool = True) -> None:
+        self._path = folder / FILE_NAME
+        self._turn = threading.RLock()
+        with self._explained():
+            if create:
+                folder.mkdir(parents=True, exist_ok=True)
+            # Asking about a folder with no data must not leave a file there.
+            target = self._path if create or self._path.exists() else ":memory:"
+            self._connection = sqlite3.connect(
+                target, _BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+            )
+        try:
+            self._prepare()
+        except StorageError:
+            self._connection.close()
+            raise
+
+    def _prepare(self) -> None:
+        version = self._version()
+        if version > FORMAT_VERSION:
+            raise StorageError(
+                f"{self._path} has format {version}, from a newer Denyut; "
+                f"this one reads format {FORMAT_VERSION}"
+            )
+        self.query("PRAGMA synchronous = FULL")
+        self.query("PRAGMA cache_size = -65536")
+        if version == 0:
+            self._write_ahead()
+            with self.transaction() as connection:
+                if self._version() == 0:  # Another process may have got here first.
+                    for statement in _SCHEMA:
+                        connection.execute(statement)
+
+    def _write_ahead(self) -> None:
+        from tenacity import Retrying, stop_after_delay, wait_random
+
+        # SQLite does not wait for this one lock, which two first runs can ask for at once.
+        retrying = Retrying(stop=stop_after_delay(1), wait=wait_random(0, 0.05), reraise=True)
+        retrying(self.query, "PRAGMA journal_mode = WAL")
+
+    def _version(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self._turn, self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All of the block's writes or none. An inner block joins the outer one."""
+        with self._turn, self._explained():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield self._connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise StorageError(f"cannot use {self._path}: {error}") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._turn:
+            self._connection.close()
