@@ -1,0 +1,1 @@
+"""The second stage: pages and scraped rows in, plain articles with their identity out."""
