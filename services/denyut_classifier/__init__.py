@@ -1,0 +1,1 @@
+"""The third stage: a kind, sectors, timing, basis and evidence for each article."""
