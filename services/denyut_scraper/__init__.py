@@ -1,0 +1,1 @@
+"""The first stage: feeds, sitemaps and date indexes in, fetched pages out."""
