@@ -1,0 +1,1 @@
+"""The fourth stage: votes into the ledger, and signals out of it."""

@@ -1,0 +1,1 @@
+"""The top layer: the `denyut` command, and the wiring of the services."""

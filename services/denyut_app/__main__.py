@@ -1,0 +1,3 @@
+from denyut_app.cli import main
+
+main()

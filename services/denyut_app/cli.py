@@ -1,0 +1,61 @@
+"""The `denyut` command."""
+
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from denyut.errors import DenyutError
+from denyut_app.commands import files, kafka, live, models, results, sources
+from denyut_app.options import Data
+from denyut_app.terminal import set_up_logging
+
+log = logging.getLogger(__name__)
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+for panel, commands in {
+    "Collect": (live.demo, live.run, live.backfill, files.ingest),
+    "Read": (results.signals, results.articles),
+    "Try on files": (files.clean, files.classify),
+    "Models": (models.train, models.evaluate, models.reclassify),
+    "On Kafka": (kafka.service, kafka.subscribe, kafka.rebuild, kafka.schema),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+app.add_typer(sources.app, name="sources", rich_help_panel="Collect")
+app.add_typer(kafka.topics, name="topics", rich_help_panel="On Kafka")
+app.add_typer(kafka.dead, name="dead", rich_help_panel="On Kafka")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("denyut"))
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    data: Data = None,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version)] = False,
+) -> None:
+    """Rolling up/down signals for the 17 sectors of Indonesia's GDP, read from the news."""
+    if data:
+        os.environ["DENYUT_DATA"] = str(data)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    set_up_logging()
+    try:
+        app(prog_name="denyut")
+    except (DenyutError, OSError) as error:
+        log.error("%s", error)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""A sample news site of invented articles, for `denyut demo`."""

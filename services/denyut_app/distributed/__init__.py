@@ -1,0 +1,1 @@
+"""The stage functions wired to Kafka and Redis."""

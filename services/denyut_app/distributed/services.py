@@ -1,0 +1,82 @@
+"""What `denyut service NAME` runs."""
+
+import asyncio
+
+from denyut import health
+from denyut.clock import Clock
+from denyut.database import Database
+from denyut.health import through_outages
+from denyut.kafka import topics
+from denyut.kafka.producer import Producer
+from denyut.kafka.stage_loop import Stage, StageLoop
+from denyut.messages import ClassifiedArticle, CleanArticle, RawArticle
+from denyut.redis_stores import RedisLedger, RedisMemory, RedisServer
+from denyut.settings import Settings
+from denyut.tasks import until_first_ends
+from denyut_app.distributed.recovery import Keep, as_stage, start_if_new
+
+
+async def scraper(settings: Settings, *, once: bool) -> None:
+    from denyut_app.notifications import Notifier
+    from denyut_app.watching import SourceWatch
+    from denyut_cleaner.stage import lacks_body
+    from denyut_scraper.scraper import Scraper
+    from denyut_scraper.sources import load_sources
+
+    sources = load_sources(settings.sources)
+    with RedisServer(settings) as server:
+        memory = RedisMemory(server)
+        notifier = Notifier(settings, memory, "scraper")
+
+        async def scrape() -> None:
+            await topics.require_topics(settings)
+            await asyncio.to_thread(server.checkpoint)
+            health.report("scraper", None)
+            async with Producer(settings, compress=True) as producer:
+                job = Scraper(sources, settings, memory, producer.send_page, lacks_body)
+                watch = SourceWatch(job, memory, notifier, Clock())
+                await until_first_ends(
+                    job.run(once=once), watch.keep_watching(), notifier.keep_sending()
+                )
+
+        # All that the scraper knows is in Redis, so after an outage it simply starts again.
+        await through_outages("scraper", scrape)
+
+
+async def cleaner(settings: Settings) -> None:
+    from denyut_cleaner.stage import clean
+
+    await StageLoop(Stage("cleaner", RawArticle, clean, topics.CLEAN), settings).run()
+
+
+async def classifier(settings: Settings) -> None:
+    from denyut_classifier.fallback import ModelWithFallback
+    from denyut_classifier.stage import classify
+
+    model = ModelWithFallback(settings.model)
+    stage = Stage(
+        "classifier", CleanArticle, lambda batch: classify(batch, model), topics.CLASSIFIED
+    )
+    await StageLoop(stage, settings).run()
+
+
+async def aggregator(settings: Settings) -> None:
+    from denyut_aggregator.stage import aggregate
+    from denyut_app.distributed.publishing import publish_when_leader
+
+    with RedisServer(settings) as server:
+        await through_outages("aggregator", lambda: start_if_new(settings, server))
+        ledger = RedisLedger(server)
+        loop = _last_stage("aggregator", lambda batch: aggregate(batch, ledger), settings)
+        await until_first_ends(loop.run(), publish_when_leader(settings, server))
+
+
+async def archiver(settings: Settings) -> None:
+    from denyut_app.pipeline import record
+
+    with Database(settings.data) as database:
+        await _last_stage("archiver", lambda batch: record(batch, database), settings).run()
+
+
+def _last_stage(name: str, keep: Keep, settings: Settings) -> StageLoop[ClassifiedArticle]:
+    return StageLoop(Stage(name, ClassifiedArticle, as_stage(keep)), settings)

@@ -1,0 +1,68 @@
+"""Arguments and options that several commands share."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from denyut.dates import DateOrder
+from denyut.windows import Window
+from denyut_app.output import Format
+
+
+def _day(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a day, such as 2026-05-31") from None
+    if not 1900 <= day.year <= 2999:
+        raise typer.BadParameter(f"{text!r} is outside the years 1900 to 2999")
+    return day
+
+
+def _window(text: str) -> Window:
+    try:
+        return Window.parse(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="CSV, Excel, JSON, JSON Lines, Parquet or saved HTML."),
+]
+Data = Annotated[
+    Path | None, typer.Option("--data", metavar="DIR", help="The data folder (or DENYUT_DATA).")
+]
+OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+ModelName = Annotated[
+    str | None,
+    typer.Option("--model", metavar="svm|PATH", help="The classifier (or DENYUT_MODEL)."),
+]
+Order = Annotated[
+    DateOrder | None,
+    typer.Option("--date-order", help="How to read 01/02/2024, where the file does not show it."),
+]
+SourcesFile = Annotated[
+    Path | None,
+    typer.Option("--sources", metavar="FILE", help="Sources in TOML, in place of Detik's."),
+]
+OnlySources = Annotated[
+    list[str] | None, typer.Option("--source", metavar="NAME", help="Only this one. Repeatable.")
+]
+Once = Annotated[bool, typer.Option("--once", help="Catch up, print the signals and stop.")]
+AsOf = Annotated[
+    date | None,
+    typer.Option("--as-of", parser=_day, metavar="DAY", help="The window's last day; else today."),
+]
+FirstDay = Annotated[
+    date, typer.Option("--from", parser=_day, metavar="DAY", help="Such as 2026-04-01.")
+]
+LastDay = Annotated[date, typer.Option("--to", parser=_day, metavar="DAY", help="Included.")]
+WindowOption = Annotated[
+    Window | None,
+    typer.Option(
+        "--window", parser=_window, metavar="7d|30d|90d|quarter", help="Any number of days works."
+    ),
+]

@@ -1,0 +1,67 @@
+"""Where the counts and the scraper's memory are kept: SQLite, or Redis beside Kafka."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from denyut.database import Database
+from denyut.errors import DenyutError, InputError
+from denyut.settings import Settings
+from denyut.sqlite_stores import SqliteLedger, SqliteMemory
+from denyut.stores import Ledger, Memory
+
+_MENDING_S = 10
+
+
+class State(NamedTuple):
+    ledger: Ledger
+    memory: Memory
+    place: str
+    is_whole: Callable[[], bool] = lambda: True
+    """False while Redis may hold only part of the counts, after a loss."""
+
+
+@contextmanager
+def open_state(settings: Settings, *, create: bool = True) -> Iterator[State]:
+    if settings.kafka or settings.redis:
+        require_kafka_extra()
+        from denyut.redis_stores import RedisLedger, RedisMemory, RedisServer
+
+        with RedisServer(settings) as server:
+            ledger = RedisLedger(server)
+
+            def is_whole() -> bool:
+                return server.checkpoint().is_whole or ledger.span() is None
+
+            yield State(ledger, RedisMemory(server), "Redis", is_whole)
+    else:
+        with Database(settings.data, create=create) as database:
+            yield State(SqliteLedger(database), SqliteMemory(database), str(settings.data))
+
+
+def wait_until_whole(state: State) -> None:
+    deadline = time.monotonic() + _MENDING_S
+    while not state.is_whole():
+        if time.monotonic() > deadline:
+            raise DenyutError(
+                "Redis was emptied or restarted, so its counts may be short. A running aggregator "
+                "is mending them now; without one, run `denyut rebuild`."
+            )
+        time.sleep(0.2)
+
+
+def uses_kafka(settings: Settings) -> bool:
+    """Whether articles go onto Kafka, and not through the embedded pipeline."""
+    if settings.redis and not settings.kafka:
+        # They would land in SQLite, while `signals` went on reading Redis.
+        raise InputError("DENYUT_REDIS is set but DENYUT_KAFKA is not; set both, or neither")
+    if settings.kafka:
+        require_kafka_extra()
+    return bool(settings.kafka)
+
+
+def require_kafka_extra() -> None:
+    if not all(map(find_spec, ("aiokafka", "faust", "redis"))):
+        raise DenyutError('Kafka and Redis need an extra: pip install ".[kafka]" in the checkout')

@@ -1,0 +1,1 @@
+"""Denyut on Kafka: its topics, and how messages are sent, read and committed."""
