@@ -24,8 +24,6 @@ _FOLDS = 3
 _COST = {"kind": 0.2, "sectors": 0.4, "subsectors": 0.4, "timing": 0.2, "basis": 0.4}
 # Smaller weights are dropped, which keeps the file small and leaves the scores as they are.
 _SMALLEST_WEIGHT = 0.01
-# Rows drawn at random show the stream's real proportions, so they count for more in calibration.
-_RANDOM_ROW_WEIGHT = 3
 _NEVER = -50.0
 
 
@@ -44,9 +42,6 @@ def train(
     if not len(vectorizer.keys):
         raise InputError("no word occurs in more than one row, so there is nothing to learn")
     features = vectorizer.transform(documents)
-    stream_weights = np.where(
-        [one.stratum.startswith("random") for one in labels], _RANDOM_ROW_WEIGHT, 1.0
-    )
 
     classes = {name: _classes(name, labels) for name in HEADS}
     total, done = sum(map(len, classes.values())), 0
@@ -65,7 +60,7 @@ def train(
         step_size = np.abs(weights).max(axis=1).clip(min=1e-6) / 127
         weights[np.abs(weights) < _SMALLEST_WEIGHT] = 0
         steps = csr_array((weights / step_size[:, None]).round().astype(np.int8).T)
-        slopes, offsets = calibrate(margins.T, truth, stream_weights[rows])
+        slopes, offsets = calibrate(margins.T, truth)
         heads[name] = Head(classes[name], steps, step_size, intercepts, slopes, offsets)
 
     digest = hashlib.blake2b(heads["kind"].steps.data.tobytes(), digest_size=3).hexdigest()
@@ -114,25 +109,25 @@ def _fit_svm(features: csr_array, members: Truth, cost: float) -> tuple[Floats, 
     return svm.coef_[0] * scale, float(svm.intercept_[0])
 
 
-def _calibrate_one(margins: Floats, truth: Truth, weights: Floats) -> tuple[Floats, Floats]:
+def _calibrate_one(margins: Floats, truth: Truth) -> tuple[Floats, Floats]:
     """Multinomial regression, for a head that gives one label. An unseen class is never given."""
     size = truth.shape[1]
     slopes, offsets = np.zeros((size, size)), np.full(size, _NEVER)
     seen = np.flatnonzero(truth.any(axis=0))
     offsets[seen] = 0
     if len(seen) > 1:
-        fitted = LogisticRegression(max_iter=1000).fit(margins, truth.argmax(axis=1), weights)
+        fitted = LogisticRegression(max_iter=1000).fit(margins, truth.argmax(axis=1))
         # With two classes, scikit-learn fits the second against the first.
         fitted_classes = seen[-len(fitted.coef_) :]
         slopes[fitted_classes], offsets[fitted_classes] = fitted.coef_, fitted.intercept_
     return slopes, offsets
 
 
-def _calibrate_many(margins: Floats, truth: Truth, weights: Floats) -> tuple[Floats, Floats]:
+def _calibrate_many(margins: Floats, truth: Truth) -> tuple[Floats, Floats]:
     """One sigmoid for all classes, since the rare ones are too few to fit their own."""
     size = truth.shape[1]
     if truth.all():
         return np.eye(size), np.zeros(size)
-    fitted = LogisticRegression().fit(margins.reshape(-1, 1), truth.ravel(), weights.repeat(size))
+    fitted = LogisticRegression().fit(margins.reshape(-1, 1), truth.ravel())
     slope = max(fitted.coef_[0, 0], 1.0)
     return np.eye(size) * slope, np.where(truth.any(axis=0), fitted.intercept_[0], _NEVER)
