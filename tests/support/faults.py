@@ -4,14 +4,19 @@ import asyncio
 import random
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError
 
 from denyut.clock import Clock
+from denyut.health import through_outages
 from denyut.kafka import topics
+from denyut.kafka.producer import Producer
 from denyut.kafka.reader import group_of
+from denyut.news_files import NewsFile
 from denyut_app.demo.site import SampleSite, sample_articles, serve
 from scripts.local_services import Kafka, Redis
 from tests.support.cluster import STAGES, Cluster
@@ -19,6 +24,7 @@ from tests.support.command import Denyut, wait_for
 from tests.support.news import counts_in, write_jsonl
 from tests.support.sites import write_sources
 
+_TRICKLE_S, _TRICKLE_STEPS = 2, 40
 POISONS = (
     b"\xff not JSON",
     b'{"version": 2}',
@@ -104,6 +110,17 @@ class Faults:
                 self.cluster.start(name)
 
 
+async def _trickle(path, settings):
+    """Sends a file's rows bit by bit, as `ingest` would send them at once."""
+    articles = [row.article for row in NewsFile(path, Clock().now())]
+    async with Producer(settings) as producer:
+        for at in range(_TRICKLE_STEPS):
+            await through_outages(
+                "feeding", partial(producer.send_raw, articles[at::_TRICKLE_STEPS])
+            )
+            await asyncio.sleep(_TRICKLE_S / _TRICKLE_STEPS)
+
+
 def run_with_faults(folder, rows, fault_count, seed, say=lambda line: None):
     """Every kind of fault takes its turn, in a seeded order. Returns what was found afterwards."""
     chance, clock = random.Random(seed), Clock()
@@ -126,16 +143,23 @@ def run_with_faults(folder, rows, fault_count, seed, say=lambda line: None):
         plan = []
         while len(plan) < fault_count:
             plan += chance.sample(sorted(kinds), len(kinds))
-        parts = max(fault_count, 1)
-        for number in range(parts):
+        parts = [
+            write_jsonl(folder / f"{at}.jsonl", rows[at :: fault_count or 1])
+            for at in range(fault_count or 1)
+        ]
+        if not fault_count:
+            cluster.denyut("ingest", *parts)
+        for number, (kind, part) in enumerate(zip(plan[:fault_count], parts, strict=False), 1):
             faults.supervise()
-            cluster.denyut("ingest", write_jsonl(folder / "part.jsonl", rows[number::parts]))
-            if fault_count:
-                time.sleep(chance.uniform(0, 0.5))
-                say(f"fault {number + 1}: {plan[number]}")
-                kinds[plan[number]]()
-                faults.supervise()
-                # Let it come back to work, so that the next fault too meets messages in flight.
+            with ThreadPoolExecutor(1) as pool:
+                feeding = pool.submit(asyncio.run, _trickle(part, cluster.settings))
+                time.sleep(chance.uniform(0.3, _TRICKLE_S))
+                say(f"fault {number}: {kind}")
+                kinds[kind]()
+                feeding.result()
+            faults.supervise()
+            # Mostly it may recover first, so that the next fault meets messages in flight.
+            if chance.random() < 0.7:
                 cluster.drain(timeout_s=240)
 
         faults.supervise()

@@ -50,3 +50,15 @@ def counts_in(folder):
     """Every counter in a data folder, by day, outlet, sector, kind and timing."""
     with Database(folder, create=False) as database:
         return dict(SqliteLedger(database).counts(*ALL_TIME))
+
+
+def slump_rows(days_ago=0, what="Penjualan Mobil"):
+    """Five days on which something falls everywhere, the last of them `days_ago`."""
+    today = datetime.now(WIB).date()
+    return [
+        {
+            "title": f"{what} Turun {number} Persen",
+            "date": str(today - timedelta(days=days_ago + number % 5)),
+        }
+        for number in range(60)
+    ]

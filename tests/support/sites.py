@@ -95,3 +95,11 @@ def write_sources(folder, address, channels):
     path = folder / "sources.toml"
     path.write_text("\n".join(lines))
     return path
+
+
+def webhook(received):
+    def answer(request):
+        received.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
+        reply()(request)
+
+    return answer
