@@ -141,6 +141,8 @@ class Kafka(Server):
             "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}",
             "log.dirs": (self.folder / "data").as_posix(),
             "auto.create.topics.enable": "false",
+            # A lone broker has no replica to recover from, so it writes before it confirms.
+            "log.flush.interval.messages": "1",
             "offsets.topic.replication.factor": "1",
             "offsets.topic.num.partitions": "1",
             "group.initial.rebalance.delay.ms": "0",

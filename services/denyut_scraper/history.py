@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 
 from denyut.clock import day_of, days_back, start_of
 from denyut_scraper.context import Context
-from denyut_scraper.failures import MAX_ATTEMPTS, backoff, retry_time
+from denyut_scraper.failures import MAX_ATTEMPTS, UnavailableError, backoff, retry_time
 from denyut_scraper.index_walk import IndexWalk
 from denyut_scraper.logbook import Coverage
 from denyut_scraper.scopes import EVERYTHING, Scope, business_scope
@@ -20,8 +20,8 @@ Plan = Callable[[], Iterator[tuple[date, Scope]]]
 _TODAY_AGAIN_AFTER = timedelta(minutes=30)
 _BAD_DAYS_TO_REPORT = 3
 _LONGEST_PAUSE = timedelta(minutes=15)
-# An empty day is likelier to be truly empty than to have failed, so it is tried again later.
-_EMPTY_HEAD_START = 6
+# An empty or refused day will most likely stay so, and is tried again only after half an hour.
+_LASTING_HEAD_START = 6
 
 
 def backfill_plan(context: Context, first: date, last: date, scope: Scope) -> Plan:
@@ -117,8 +117,8 @@ class History:
         context.queue.add(filter(scope.wants, await walk.step()), live=False)
         if walk.outcome:
             self._walk = None
-            self._record(walk, scope)
             self._schedule(walk)
+            self._record(walk, scope)
 
     def _record(self, walk: IndexWalk, scope: Scope) -> None:
         logbook = self._context.logbook
@@ -143,20 +143,20 @@ class History:
             context.logbook.report("index", None)
             return
         self._failures[day] += 1
-        self._bad_days.add(day)
+        known = context.logbook.coverage.get(day)
+        # Retries gather the truly empty days, which together would look like a redesign.
+        if not (known and known.state == walk.outcome == "empty"):
+            self._bad_days.add(day)
         fault = f"its index for {day}: {walk.fault or 'lists no article (a redesign?)'}"
         if len(self._bad_days) >= _BAD_DAYS_TO_REPORT:
             context.logbook.report("index", fault)
-        if walk.fault is None:
-            self._retry_at[day] = now + backoff(self._failures[day] + _EMPTY_HEAD_START)
-            return
-        if self._failures[day] == 1:
+        failures = self._failures[day]
+        if walk.fault and failures == 1:
             log.warning("%s: %s", context.source.name, fault)
-        wait = (
-            backoff(self._failures[day] + 1)
-            if walk.answered
-            else backoff(self._failures[day], _LONGEST_PAUSE)
-        )
+        if not isinstance(walk.fault, UnavailableError):
+            self._retry_at[day] = now + backoff(failures + _LASTING_HEAD_START)
+            return
+        wait = backoff(failures + 1) if walk.answered else backoff(failures, _LONGEST_PAUSE)
         self._retry_at[day] = retry_time(walk.fault, now, wait)
         if not walk.seen and len(self._bad_days) >= _BAD_DAYS_TO_REPORT:
             self._paused_until = now + backoff(len(self._bad_days) - 1, _LONGEST_PAUSE)

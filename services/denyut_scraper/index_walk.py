@@ -150,7 +150,11 @@ class IndexWalk:
         if self._tries < _TRIES_A_PAGE and not futile:
             return None
         retry_at = error.retry_at if isinstance(error, UnavailableError) else None
-        self.fault = UnavailableError(f"page {self._number}: {error}", retry_at=retry_at)
+        reason = f"page {self._number}: {error}"
+        is_refused = isinstance(error, RefusedError)
+        self.fault = (
+            RefusedError(reason) if is_refused else UnavailableError(reason, retry_at=retry_at)
+        )
         self._failed_pages += 1
         if futile or self._failed_pages >= _MAX_FAILED_PAGES or not self._has_pages():
             return self._end()

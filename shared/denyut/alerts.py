@@ -15,7 +15,7 @@ from denyut.windows import Window
 WEEK, MONTH = Window(7), Window(30)
 LOOK_BACK = timedelta(days=7)
 # Nineteen rows are tested every day, so merely leaving the interval would happen all the time.
-MARGIN = 0.1
+MARGIN = 0.25
 
 
 class Alert(Message):
@@ -47,13 +47,7 @@ def alerts_due(
     for (week, month), earlier in zip(now, before, strict=True):
         last = latest.get(week.sector)
         if last and last.state == "raised":
-            # A stopped scraper is no recovery.
-            is_watched = week.status is not Status.NOT_COLLECTED
-            if (
-                is_watched
-                and today - last.raised_on >= LOOK_BACK
-                and not _unusual((week, month, *earlier))
-            ):
+            if today - last.raised_on >= LOOK_BACK and _has_recovered(week, month):
                 yield last.model_copy(update={"state": "cleared", "signal": month})
             continue
         # A turn that a backfill uncovers is not news if it was there a week ago, or has ended.
@@ -68,6 +62,14 @@ def alerts_due(
                 raised_on=today,
                 signal=signal,
             )
+
+
+def _has_recovered(week: Signal, month: Signal) -> bool:
+    """Clearing takes more than no longer being unusual, or one slump would be raised many times."""
+    if week.status is Status.NOT_COLLECTED:
+        return False  # A stopped scraper is no recovery.
+    is_near_normal = (month.balance or 0) >= (month.normal or 0) - MARGIN
+    return not _unusual((week,)) and (is_near_normal or month.up + month.down < MIN_VOTES)
 
 
 def _unusual(signals: Sequence[Signal]) -> Signal | None:

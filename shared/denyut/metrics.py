@@ -11,7 +11,7 @@ from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
 from denyut.alerts import Alert
 from denyut.messages import ClassifiedArticle, CleanArticle, RawArticle
-from denyut.signals import Signal
+from denyut.signals import Signal, Status
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -58,6 +58,7 @@ LOW = Gauge("denyut_signal_low", "Lower end of the balance's 95% interval", _SIG
 HIGH = Gauge("denyut_signal_high", "Upper end of the balance's 95% interval", _SIGNAL)
 NORMAL = Gauge("denyut_signal_normal", "The usual balance for this mix of outlets", _SIGNAL)
 VOTES = Gauge("denyut_signal_votes", "Votes in the window", [*_SIGNAL, "direction"])
+STATUS = Gauge("denyut_signal_status", "1 for the status that it has", [*_SIGNAL, "status"])
 ALERT_RAISED = Gauge("denyut_alert_raised", "1 while a sector is unusually negative", ["sector"])
 
 
@@ -65,7 +66,8 @@ def start_counting(stage: str) -> None:
     """Prometheus sees no increase in a counter that is born with its first item."""
     for outcome in OUTCOMES[stage]:
         ITEMS.labels(stage, outcome)
-    LATENCY.labels(stage)
+    if stage != "scraper":  # Latency is counted from the scraper's fetch.
+        LATENCY.labels(stage)
 
 
 def count_done(stage: str, articles: Sequence[RawArticle | CleanArticle]) -> None:
@@ -97,11 +99,13 @@ def show_signals(signals: Iterable[Signal], alerts: Mapping[str, Alert]) -> None
                 gauge.remove(*key)
             else:
                 gauge.labels(*key).set(figure)
+        for status in Status:
+            STATUS.labels(*key, status).set(status is signal.status)
         alert = alerts.get(signal.sector)
         ALERT_RAISED.labels(signal.sector).set(alert is not None and alert.state == "raised")
 
 
 def hide_signals() -> None:
     """For a worker that is no longer the publisher, whose figures would go stale."""
-    for gauge in (BALANCE, LOW, HIGH, NORMAL, VOTES, ALERT_RAISED):
+    for gauge in (BALANCE, LOW, HIGH, NORMAL, VOTES, STATUS, ALERT_RAISED):
         gauge.clear()

@@ -120,7 +120,9 @@ def _workbook_rows(path: Path, columns: Columns) -> Rows:
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path))) as book:
             sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in book.sheet_names
             }
     except CalamineError as error:
@@ -145,7 +147,7 @@ def _grid_rows(
         raise columns.missing(header)
     start = top.index(header) + 1
     for number, record in enumerate(chain(top[start:], records), start + 1):
-        if record == header or not any(str(cell).strip() for cell in record):
+        if record == header or not any(re.search(r"\w", str(cell)) for cell in record):
             continue
         if misaligns and any(cell.strip() for cell in record[len(header) :]):
             reason = f"{len(record)} cells under {len(header)} column names (is a quote missing?)"

@@ -148,6 +148,8 @@ def serve(site: SampleSite) -> Iterator[str]:
             with suppress(ConnectionError):
                 site.answer(self)
 
+        do_POST = do_GET  # noqa: N815
+
         def log_message(self, format: str, *args: object) -> None:
             """The scraper's own log says what matters."""
 

@@ -131,25 +131,22 @@ class StageLoop(Generic[In]):
                 try:
                     await self._handle(events)
                 except Exception as error:
-                    # Faust must not see it: on its way down it acknowledges what is in hand.
+                    # Raised outside Faust, which would bury the cause under its own tracebacks.
                     failure.set_exception(error)
                     await asyncio.Future()
 
-        async def until_faust_crashes() -> None:
+        try:
             await app.start()
             log.info("The %s is consuming %s", self._stage.name, SOURCE_OF[self._stage.name])
             while not (app.crashed or app.should_stop):
                 await asyncio.wait([failure], timeout=0.25)
                 if failure.done():
+                    app.conf.stream_wait_empty = False  # That batch will never be acknowledged.
                     failure.result()
             raise DenyutError(f"the Kafka consumer stopped: {app.crash_reason!r}")
-
-        try:
-            await until_faust_crashes()
-        except asyncio.CancelledError:
+        finally:
             # An orderly stop commits and leaves the group, so that others take over at once.
             await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=_STOP_GRACE_S)
-            raise
 
     async def _measure_lag(self) -> None:
         stage = self._stage
