@@ -6,9 +6,10 @@ batch at once. There is no stop list: the usual ones drop "naik" and "tidak".
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -29,6 +30,9 @@ _HASH_BITS = 29
 _TITLE_CHARACTERS = 400
 _TOKEN = re.compile(r"[a-z]{1,30}|\d+|[%?]")
 _CHUNK = 1000
+_ROW_BITS = 16
+_CACHED_PIECES = 150_000
+_LONGEST_CACHED_PIECE = 40
 
 
 class Document(NamedTuple):
@@ -55,16 +59,15 @@ class Vectorizer:
     def _weigh(self, documents: Sequence[Document]) -> csr_array:
         rows, keys, counts = _count(documents)
         columns = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        known = self.keys[columns] == keys
+        known = np.flatnonzero(self.keys[columns] == keys)
         rows, columns, blocks = rows[known], columns[known], keys[known] >> _HASH_BITS
-        weights = (1 + np.log(counts[known])) * self.idf[columns]
+        weights = (1 + np.log(counts[known], dtype=np.float32)) * self.idf[columns]
         groups = rows * len(_BLOCK_LENGTHS) + blocks
-        weights *= _BLOCK_LENGTHS[blocks] / np.sqrt(np.bincount(groups, weights**2))[groups]
-        starts = np.searchsorted(rows, np.arange(len(documents) + 1))
-        return csr_array(
-            (weights.astype(np.float32), columns.astype(np.int32), starts.astype(np.int32)),
-            shape=(len(documents), len(self.keys)),
-        )
+        lengths = np.sqrt(np.bincount(groups, weights**2, len(documents) * len(_BLOCK_LENGTHS)))
+        scales = np.tile(_BLOCK_LENGTHS, len(documents)) / lengths.clip(min=1)
+        weights *= scales.astype(np.float32)[groups]
+        places = rows.astype(np.int32), columns.astype(np.int32)
+        return csr_array((weights, places), shape=(len(documents), len(self.keys)))
 
 
 def _chunks(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
@@ -72,7 +75,7 @@ def _chunks(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
 
 
 def _count(documents: Sequence[Document]) -> tuple[Indices, Hashes, Indices]:
-    """Row, key and count of every feature, sorted by row and then key."""
+    """Row, key and count of every feature, sorted by key, which makes the lookups fast."""
     # With no title, the start of the text stands in for one.
     headings = [title[:_TITLE_CHARACTERS] or text[:120] for title, text in documents]
     titles = _Words(headings)
@@ -86,22 +89,20 @@ def _count(documents: Sequence[Document]) -> tuple[Indices, Hashes, Indices]:
         _BODY_WORDS: (bodies.singles(), bodies.pairs(1)),
     }
     packed = [
-        rows << 32 | block << _HASH_BITS | (hashes >> 32 - _HASH_BITS).astype(np.int64)
+        (block << _HASH_BITS | hashes >> 32 - _HASH_BITS).astype(np.int64) << _ROW_BITS | rows
         for block, parts in blocks.items()
         for rows, hashes in parts
     ]
     features, counts = np.unique(np.concatenate(packed), return_counts=True)
-    return features >> 32, features.astype(np.uint32), counts
+    return features & (1 << _ROW_BITS) - 1, (features >> _ROW_BITS).astype(np.uint32), counts
 
 
 class _Words:
     """The words of many texts in one array, beside the number of the text that each is from."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        tokens = [_TOKEN.findall(text.lower()) for text in texts]
-        self._words = [word for words in tokens for word in words]
-        self._rows = np.repeat(np.arange(len(texts), dtype=np.int64), list(map(len, tokens)))
-        self._hashes = np.fromiter(map(_word_hash, self._words), np.uint32, len(self._words))
+        self._pieces = [text.lower().split() for text in texts]
+        self._rows, self._hashes = self._hashed(_word_hashes)
 
     def singles(self) -> tuple[Indices, Hashes]:
         return self._rows, self._hashes
@@ -112,9 +113,30 @@ class _Words:
         return self._rows[gap:][same_text], mixed
 
     def character_grams(self) -> tuple[Indices, Hashes]:
-        grams = list(map(_gram_hashes, self._words))
-        sizes = np.fromiter(map(len, grams), np.int64, len(grams)) // 4
-        return np.repeat(self._rows, sizes), np.frombuffer(b"".join(grams), np.uint32)
+        return self._hashed(_gram_hashes)
+
+    def _hashed(self, hashes_of: Mapping[str, bytes]) -> tuple[Indices, Hashes]:
+        texts = [b"".join(map(hashes_of.__getitem__, pieces)) for pieces in self._pieces]
+        rows = np.repeat(np.arange(len(texts), dtype=np.int64), [len(one) // 4 for one in texts])
+        return rows, np.frombuffer(b"".join(texts), np.uint32)
+
+
+class _HashCache(dict[str, bytes]):
+    """The hashes for a piece of text between spaces."""
+
+    def __init__(self, parts_of: Callable[[bytes], Iterable[bytes]]) -> None:
+        self._parts_of = parts_of
+
+    def __missing__(self, piece: str) -> bytes:
+        words = (_shape(word).encode() for word in _TOKEN.findall(piece))
+        hashes = array(
+            "I", map(zlib.crc32, chain.from_iterable(map(self._parts_of, words)))
+        ).tobytes()
+        if len(self) >= _CACHED_PIECES:
+            self.clear()
+        if len(piece) <= _LONGEST_CACHED_PIECE:
+            self[piece] = hashes
+        return hashes
 
 
 def _shape(word: str) -> str:
@@ -122,13 +144,10 @@ def _shape(word: str) -> str:
     return ("0000" if len(word) == 4 else "0") if word.isdigit() else word
 
 
-@lru_cache(maxsize=100_000)
-def _word_hash(word: str) -> int:
-    return zlib.crc32(_shape(word).encode())
+def _grams(word: bytes) -> list[bytes]:
+    padded = b" %b " % word
+    return [padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1)]
 
 
-@lru_cache(maxsize=100_000)
-def _gram_hashes(word: str) -> bytes:
-    padded = f" {_shape(word)} ".encode()
-    grams = (padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1))
-    return np.fromiter(map(zlib.crc32, grams), np.uint32).tobytes()
+_word_hashes = _HashCache(lambda word: (word,))
+_gram_hashes = _HashCache(_grams)

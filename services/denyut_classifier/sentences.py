@@ -15,6 +15,11 @@ _PERIOD = re.compile(
     r"\b(?:yoy|y-on-y|qtq|q-to-q|qoq|ctc|c-to-c|ytd|year[ -]on[ -]year|tahunan|kuartalan|kumulatif"
     r"|periode (?:yang )?sama|(?:tahun|kuartal|triwulan) (?:lalu|sebelumnya)|semester)\b"
 )
+# Every match of that pattern holds one of these, which are far quicker to look for.
+_PERIOD_HINTS = (
+    *("yoy", "-on-", "qtq", "-to-", "qoq", "ctc", "ytd", "year", "tahunan", "kuartal", "kumulatif"),
+    *("periode", "tahun lalu", "tahun sebelum", "triwulan", "semester"),
+)
 
 
 def split_sentences(text: str) -> list[str]:
@@ -36,7 +41,8 @@ def opening_and_periods(text: str) -> str:
     """The opening, and two later passages that name a comparison period, for the basis."""
     rest = text[_OPENING_CHARACTERS:_SEARCHED_CHARACTERS].lower()
     passages, position = [text[:_OPENING_CHARACTERS]], 0
-    while len(passages) < 3 and (period := _PERIOD.search(rest, position)):
+    has_period = any(map(rest.__contains__, _PERIOD_HINTS))
+    while has_period and len(passages) < 3 and (period := _PERIOD.search(rest, position)):
         position = period.end() + 60
         passages.append(rest[max(period.start() - 100, 0) : position])
     return " ".join(passages)

@@ -4,14 +4,14 @@ import re
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 from denyut.errors import InputError
 from denyut.messages import KINDS, MOVING, CleanArticle, Judgement
@@ -23,8 +23,8 @@ Floats = NDArray[np.float64]
 
 FILE_FORMAT = 1
 HEADS = ("kind", "sectors", "subsectors", "timing", "basis")
-MANY_LABELS = ("sectors", "subsectors")
 
+_DENSE_FROM = 0.11
 _MAX_SECTORS = 3
 _EVIDENCE_CANDIDATES = 10
 _EVIDENCE_CHARACTERS = 600
@@ -47,18 +47,35 @@ class Head:
     offsets: Floats
 
     def margins(self, features: csr_array) -> Floats:
-        margins: Floats = (features @ self._weights).toarray() * self.step_size + self.intercept
-        return margins
+        products = features @ self._weights
+        margins: Floats = products.toarray() if issparse(products) else products
+        return margins * self.step_size + self.intercept
 
-    def probabilities(self, features: csr_array, *, many_labels: bool) -> Floats:
+    def probabilities(self, features: csr_array, *, many_labels: bool = False) -> Floats:
         # Summed row by row, not by a matrix product, whose rounding depends on the batch.
         logits = (self.margins(features)[:, None, :] * self.slopes).sum(axis=2) + self.offsets
         odds: Floats = np.exp(logits.clip(-50, 50))
         return odds / (1 + odds if many_labels else odds.sum(axis=1, keepdims=True))
 
+    def likeliest(self, chances: Floats) -> list[str]:
+        return [self.classes[best] for best in chances.argmax(axis=1).tolist()]
+
+    def only(self, columns: list[int]) -> "Head":
+        """Some of the classes of a head whose classes are independent."""
+        return Head(
+            tuple(self.classes[column] for column in columns),
+            self.steps[:, columns],
+            self.step_size[columns],
+            self.intercept[columns],
+            self.slopes[np.ix_(columns, columns)],
+            self.offsets[columns],
+        )
+
     @cached_property
-    def _weights(self) -> csr_array:
-        return self.steps.astype(np.float32)
+    def _weights(self) -> csr_array | NDArray[np.float32]:
+        """Dense weights are much the faster, and are used wherever they waste little memory."""
+        weights = self.steps.astype(np.float32)
+        return weights.toarray() if weights.nnz >= _DENSE_FROM * np.prod(weights.shape) else weights
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {
@@ -89,66 +106,66 @@ class SvmModel:
     name: str
     vectorizer: Vectorizer
     heads: Mapping[str, Head]
+    _subsector_heads: dict[str, Head] = field(default_factory=dict, init=False)
 
     def judge(self, articles: Sequence[CleanArticle]) -> list[Judgement]:
         if not articles:
             return []
         features = self.vectorizer.transform([Document(one.title, one.text) for one in articles])
         chances = {
-            name: head.probabilities(features, many_labels=name in MANY_LABELS)
-            for name, head in self.heads.items()
+            name: self.heads[name].probabilities(features) for name in ("kind", "timing", "basis")
         }
-        kinds = self._likeliest("kind", chances)
-        columns = zip(
-            kinds,
-            chances["kind"].round(6).tolist(),
-            self._sectors(chances["sectors"]),
-            chances["subsectors"].tolist(),
-            self._likeliest("timing", chances),
-            self._likeliest("basis", chances),
-            self._evidence(articles, kinds),
-            strict=True,
-        )
-        judgements = []
-        for kind, scores, sectors, subsector_chances, timing, basis, evidence in columns:
-            sectors = [] if kind == "off_topic" else sectors
-            fields = {
-                "kind": kind,
-                "scores": dict(zip(KINDS, scores, strict=True)),
-                "sectors": sectors,
-                "subsectors": [self._subsector(code, subsector_chances) for code in sectors],
-                "timing": timing if kind in MOVING else None,
-                "basis": basis if kind in MOVING else None,
-                "evidence": evidence,
-                "model": self.name,
-            }
-            judgements.append(Judgement.model_validate(fields))
-        return judgements
-
-    def _likeliest(self, head: str, chances: Mapping[str, Floats]) -> list[str]:
-        return [self.heads[head].classes[best] for best in chances[head].argmax(axis=1).tolist()]
-
-    def _sectors(self, chances: Floats) -> list[list[str]]:
-        """The likeliest sector, and any other that is more likely than not."""
-        codes = self.heads["sectors"].classes
-        ranked = np.argsort(-chances, axis=1, kind="stable")[:, :_MAX_SECTORS].tolist()
+        kinds, timings, bases = (self.heads[name].likeliest(chances[name]) for name in chances)
+        scores = chances["kind"].round(6).tolist()
+        sectors = self._sectors(features, kinds)
+        subsectors = self._subsectors(features, sectors)
+        evidence = self._evidence(articles, kinds)
         return [
-            [codes[main], *(codes[other] for other in others if row[other] > 0.5)]
-            for row, (main, *others) in zip(chances.tolist(), ranked, strict=True)
+            Judgement.model_validate(
+                {
+                    "kind": kind,
+                    "scores": dict(zip(KINDS, scores[row], strict=True)),
+                    "sectors": sectors[row],
+                    "subsectors": [subsectors.get((row, code), code) for code in sectors[row]],
+                    "timing": timings[row] if kind in MOVING else None,
+                    "basis": bases[row] if kind in MOVING else None,
+                    "evidence": evidence[row],
+                    "model": self.name,
+                }
+            )
+            for row, kind in enumerate(kinds)
         ]
 
-    def _subsector(self, sector: str, chances: Sequence[float]) -> str:
-        best = max(
-            self._subsectors_by_sector.get(sector, ()), key=chances.__getitem__, default=None
-        )
-        return sector if best is None else self.heads["subsectors"].classes[best]
+    def _sectors(self, features: csr_array, kinds: Sequence[str]) -> list[list[str]]:
+        """The likeliest sector, and any other that is more likely than not."""
+        head, sectors = self.heads["sectors"], [list[str]() for _ in kinds]
+        rows = [row for row, kind in enumerate(kinds) if kind != "off_topic"]
+        chances = head.probabilities(features[rows], many_labels=True)
+        ranked = np.argsort(-chances, axis=1, kind="stable")[:, :_MAX_SECTORS].tolist()
+        for row, chance, (main, *others) in zip(rows, chances.tolist(), ranked, strict=True):
+            chosen = (main, *(other for other in others if chance[other] > 0.5))
+            sectors[row] = [head.classes[column] for column in chosen]
+        return sectors
 
-    @cached_property
-    def _subsectors_by_sector(self) -> dict[str, list[int]]:
-        columns: dict[str, list[int]] = {}
-        for column, code in enumerate(self.heads["subsectors"].classes):
-            columns.setdefault(sector_of(code), []).append(column)
-        return columns
+    def _subsectors(
+        self, features: csr_array, sectors: Sequence[Sequence[str]]
+    ) -> dict[tuple[int, str], str]:
+        """By row and sector, the likeliest of that sector's own sub-sectors."""
+        found: dict[tuple[int, str], str] = {}
+        for sector in {code for codes in sectors for code in codes}:
+            head = self._subsector_head(sector)
+            if head.classes:
+                rows = [row for row, codes in enumerate(sectors) if sector in codes]
+                best = head.likeliest(head.probabilities(features[rows], many_labels=True))
+                found |= {(row, sector): code for row, code in zip(rows, best, strict=True)}
+        return found
+
+    def _subsector_head(self, sector: str) -> Head:
+        if sector not in self._subsector_heads:
+            head = self.heads["subsectors"]
+            own = [at for at, code in enumerate(head.classes) if sector_of(code) == sector]
+            self._subsector_heads[sector] = head.only(own)
+        return self._subsector_heads[sector]
 
     def _evidence(self, articles: Sequence[CleanArticle], kinds: Sequence[str]) -> list[str]:
         """The sentence that, read alone, most clearly has the article's kind; else the title."""

@@ -15,7 +15,7 @@ from denyut.messages import BASES, KINDS, MOVING, TIMINGS
 from denyut.sectors import VOTING_SECTORS
 from denyut_classifier.features import Document, Vectorizer
 from denyut_classifier.labels import Example, Labels
-from denyut_classifier.svm import HEADS, MANY_LABELS, Floats, Head, SvmModel
+from denyut_classifier.svm import HEADS, Floats, Head, SvmModel
 
 Truth = NDArray[np.bool_]
 
@@ -56,7 +56,7 @@ def train(
             fits.append(fit)
             progress(done := done + 1, total)
         weights, intercepts, margins = (np.array(part) for part in zip(*fits, strict=True))
-        calibrate = _calibrate_many if name in MANY_LABELS else _calibrate_one
+        calibrate = _calibrate_many if name in ("sectors", "subsectors") else _calibrate_one
         step_size = np.abs(weights).max(axis=1).clip(min=1e-6) / 127
         weights[np.abs(weights) < _SMALLEST_WEIGHT] = 0
         steps = csr_array((weights / step_size[:, None]).round().astype(np.int8).T)

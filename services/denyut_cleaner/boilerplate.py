@@ -5,17 +5,24 @@ its boilerplate ends without taking the reporting that follows.
 """
 
 import re
+from collections.abc import Sequence
 
-_CAPTIONS = re.compile(
-    r"ADVERTISEMENT|SCROLL TO (?:CONTINUE WITH|RESUME) CONTENT|\[Gambas:[^\]\n]{0,40}\]"
-    r"|Cek Berita dan Artikel yang lain di(?: ?Google News)?|\((?:Foto|Dok)[:.][^()\n]{0,100}\)"
-    r"|advertisement(?= ?scroll to)|scroll to (?:continue with|resume) content"
+# Separate patterns, because one that begins with fixed text is searched for far faster.
+_CAPTIONS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"ADVERTISEMENT",
+        r"SCROLL TO (?:CONTINUE WITH|RESUME) CONTENT",
+        r"\[Gambas:[^\]\n]{0,40}\]",
+        r"\((?:Foto|Dok)[:.][^()\n]{0,100}\)",
+        r"Cek Berita dan Artikel yang lain di(?: ?Google News)?",
+        r"\nHalaman(?:\s\d+)+\sSelanjutnya(?:\n[^.A-Z\n]*\Z)?",
+    )
 )
 _BYLINE = re.compile(
     r"\A(?:reporter|sumber|penulis) ?:.{0,160}?editor ?:.{0,60}?(?:\n|(?=kontan))", re.IGNORECASE
 )
-_PAGER = re.compile(r"\nHalaman(?:\s\d+)+\sSelanjutnya(?:\n[^.A-Z\n]*\Z)?")
-_INITIALS = re.compile(r"(?:^|(?<=[.!?\"”'\s]))\([a-z]{2,5}/[a-z]{2,5}\)(?P<tags>[^.A-Z]{0,400})\Z")
+_INITIALS = re.compile(r"\((?<!\w\()[a-z]{2,5}/[a-z]{2,5}\)(?P<tags>[^.A-Z]{0,400})\Z")
 _WHOLE_LINE = re.compile(
     r"[-–—_=*. ]{2,}|Halaman \d+ dari \d+|Baca [Jj]uga|(?i:copyright [©@].{0,80})"
     r"|[\"“]Detik ?Pagi, Jangan Tidur Lagi.{0,3}|.{0,100}Baca berita populer lainnya.{0,20}"
@@ -58,17 +65,23 @@ _NOTICE = re.compile(
 _NEXT_PAGE_LINE = re.compile(
     r".{0,110}\b(?:di|baca|cek) halaman (?:selanjutnya|berikutnya)[ .!:>]*", re.I
 )
-_TRIGGER = re.compile(
-    r"imak|IMAK|onton|ONTON|aksikan|ihat|IHAT|aca|ACA|alaman|engkapnya"
-    r"|(?:Artikel|Berita|Tulisan) ini"
+# Every match of those three patterns holds one of these, which are far quicker to look for.
+_HINTS = (
+    *("simak", "tonton", "saksikan", "baca", "lihat j", "lihat v", "lihatj", "lihatv", "halaman"),
+    *("lengkapnya", "artikel ini", "berita ini", "tulisan ini"),
 )
 
 
 def strip_boilerplate(text: str) -> str:
     if not text:
         return text
-    text = _CAPTIONS.sub(" ", _PAGER.sub("", _BYLINE.sub("", text)))
-    text = "\n".join(filter(None, map(_strip_line, text.split("\n"))))
+    if byline := _BYLINE.match(text):
+        text = text[byline.end() :]
+    for caption in _CAPTIONS:
+        text = caption.sub(" ", text)
+    lowered = text.lower()
+    hints = [hint for hint in _HINTS if hint in lowered]
+    text = "\n".join(filter(None, [_strip_line(line, hints) for line in text.split("\n")]))
     initials = _INITIALS.search(text, max(len(text) - 420, 0))
     # After the writers' initials comes the list of tags, if anything. "(ton/ha) tahun ini" stays.
     if initials and (not initials["tags"] or text[initials.start() - 1] == "\n"):
@@ -76,11 +89,11 @@ def strip_boilerplate(text: str) -> str:
     return text
 
 
-def _strip_line(line: str) -> str:
+def _strip_line(line: str, hints: Sequence[str]) -> str:
     line = line.strip()
     if _WHOLE_LINE.fullmatch(line):
         return ""
-    if _TRIGGER.search(line):
+    if hints and any(map(line.lower().__contains__, hints)):
         if _NEXT_PAGE_LINE.fullmatch(line) and not _SENTENCE_END.search(line.rstrip(" .")):
             return ""
         line = _NOTICE.sub(_unless_mid_sentence, _without_pointers(line))

@@ -13,7 +13,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from denyut.dates import parse_time
 from denyut.outlets import web_address, why_not_reporting
@@ -59,12 +59,12 @@ def read_pages(pages: Sequence[str], listed_title: str, body_selector: str) -> P
 
 
 def _read_page(html: str, listed_title: str, body_selector: str) -> Page:
-    if html.count("<") > _MAX_TAGS:
+    if len(html) > 5 * _MAX_TAGS and html.count("<") > _MAX_TAGS:
         return Page(set_aside=f"more than the limit of {_MAX_TAGS:,} tags")
-    document = _Document(html)
+    document = _Document(html if body_selector else _without_sidebars(html))
     page = Page(
         url=document.url(),
-        title=document.title(),
+        title=one_line(document.title()),
         author=document.author(),
         published_at=document.published_at(),
         edited_at=document.edited_at(),
@@ -77,6 +77,16 @@ def _read_page(html: str, listed_title: str, body_selector: str) -> Page:
     if not document.dates_itself() and _share_of_words(listed_title, page.title) < 0.5:
         return Page()
     return replace(page, text=_extracted_text(html, page.title))
+
+
+def _without_sidebars(html: str) -> str:
+    """Cuts a Detik page where its article ends. What follows is a third of the parsing."""
+    for marker in ("itp_bodycontent", 'class="detail_text"'):
+        if (body := html.rfind(marker)) > 0:
+            end = html.find("</article>", body)
+            # With a card inside the body, that end is the card's.
+            return html if end < 0 or html.find("<article", body, end) > 0 else html[:end]
+    return html
 
 
 def _share_of_words(title: str, text: str) -> float:
@@ -94,6 +104,18 @@ def _extracted_text(html: str, title: str) -> str:
     # Given a page with no body, the extractor returns its footer, the same for every article.
     is_article = len(text) >= _MIN_EXTRACTED_CHARACTERS and _share_of_words(title, text) >= 0.2
     return text if is_article else ""
+
+
+def _outermost(nodes: Sequence[LexborNode]) -> list[LexborNode]:
+    found = {node.mem_id for node in nodes}
+    outermost: list[LexborNode] = []
+    for node in nodes:
+        ancestor = node.parent if outermost else None
+        while ancestor and ancestor.mem_id not in found:
+            ancestor = ancestor.parent
+        if ancestor is None:
+            outermost.append(node)
+    return outermost
 
 
 class _Document:
@@ -114,8 +136,16 @@ class _Document:
         return (link.attributes.get("href") or "") if link else ""
 
     def title(self) -> str:
+        headings = self._tree.tags("h1")
         return (
-            self._text("h1.detail__title")
+            next(
+                (
+                    one.text()
+                    for one in headings
+                    if "detail__title" in (one.attrs.get("class") or "")
+                ),
+                "",
+            ).strip()
             or self._meta.get("og:title")
             or self._linked_text("headline")
             or self._text("h1")
@@ -162,7 +192,7 @@ class _Document:
     def body(self, own_selector: str) -> str:
         for selector in filter(None, (own_selector, *_BODY_SELECTORS)):
             # A page served whole can hold one body element for each of its parts.
-            parts = self._tree.css(f":is({selector}):not(:is({selector}) *)")
+            parts = _outermost(self._tree.css(selector))
             if text := "\n".join(filter(None, map(element_text, parts))):
                 return text
         return ""
@@ -178,9 +208,7 @@ class _Document:
     @cached_property
     def _linked_data(self) -> dict[str, Any]:
         """The page's JSON-LD description of itself as an article."""
-        for script in self._tree.tags("script"):
-            if script.attrs.get("type") != "application/ld+json":
-                continue
+        for script in self._tree.css('script[type="application/ld+json"]'):
             try:
                 data = json.loads(script.text(), strict=False)
             except (ValueError, RecursionError):

@@ -19,7 +19,7 @@ _FURNITURE = ", ".join(
         ".photo, .inner-link-baca-juga, .ads-on-body, .baca-juga",
     )
 )
-_BREAKS = "p, div, br, li, tr, h1, h2, h3, h4, h5, h6, blockquote, section, table, dt, dd, pre"
+_BLOCKS = "p, div, br, li, h1, h2, h3, h4, h5, h6, blockquote, section, table, dt, dd, pre"
 # Line breaks in HTML source mean nothing, so real ones are marked with a private character.
 _BREAK = "\ue000"
 _TAG = re.compile(
@@ -41,16 +41,16 @@ def element_text(element: LexborNode) -> str:
     for node in reversed(element.css(_FURNITURE)):
         if node.mem_id != element.mem_id:
             node.decompose()
-    for links in reversed(element.css("ul")):
-        if _is_list_of_links(links):
-            links.decompose()
-    for cell in element.css("td, th"):
-        cell.inner_html = html.escape(" ".join(cell.text(separator=" ").split()))
-    for cell in element.css(":is(td, th):not(:first-child)"):
-        cell.insert_before(" | ")
-    for node in element.css(_BREAKS):
+    for node in reversed(element.css("ul, tr")):
+        if node.tag == "tr":
+            cells = (cell.text(separator=" ") for cell in node.iter())
+            node.replace_with(f"{_BREAK}{' | '.join(cells)}{_BREAK}")
+        elif _is_list_of_links(node):
+            node.decompose()
+    for node in element.css(_BLOCKS):
         node.insert_before(_BREAK)
-        node.insert_after(_BREAK)
+        if node.first_child:
+            node.insert_after(_BREAK)
     return _tidy(element.text().split(_BREAK))
 
 
@@ -78,5 +78,7 @@ def _is_list_of_links(links: LexborNode) -> bool:
 
 
 def _tidy(lines: list[str]) -> str:
-    spaced = (" ".join(_INVISIBLE.sub("", line).split()) for line in lines)
+    spaced = [" ".join(words) for words in map(str.split, lines) if words]
+    if not all(map(str.isprintable, spaced)):
+        spaced = [" ".join(_INVISIBLE.sub("", line).split()) for line in spaced]
     return unicodedata.normalize("NFC", "\n".join(filter(None, spaced)))

@@ -36,6 +36,7 @@ def web_address(text: str) -> str:
         return ""
 
 
+@lru_cache(maxsize=64)  # Each of an article's keys asks in turn.
 def outlet_of(url: str, name: str = "") -> str:
     """One spelling for an outlet: `finance.detik.com`, `detikNews` and `Detik` are `detik`."""
     return _normal_name((urlsplit(url).hostname or "") if url else name)
