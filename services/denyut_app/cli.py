@@ -1,5 +1,6 @@
 """The `denyut` command."""
 
+import gc
 import io
 import logging
 import os
@@ -54,6 +55,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     set_up_logging()
+    # A batch keeps tens of thousands of objects alive, which the default would scan over and over.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="denyut")
     except (DenyutError, OSError) as error:

@@ -33,7 +33,8 @@ log = logging.getLogger(__name__)
 
 In = TypeVar("In", RawArticle, CleanArticle, ClassifiedArticle)
 
-_BATCH = 500
+# A raw page weighs a hundred times what an article does.
+_BATCH_OF_PAGES, _BATCH = 500, 2000
 _BATCH_WAIT_S = 0.05
 _FLOOD_WINDOW = 1000
 _LAG_EVERY_S = 5
@@ -69,7 +70,7 @@ class StageLoop(Generic[In]):
         done, dead = await through_outages(
             stage.name, lambda: asyncio.to_thread(self._process, messages)
         )
-        self._stop_at_a_flood(len(messages), dead)
+        self._stop_at_a_flood(messages, dead)
         # 2. Publish, and wait until the brokers have confirmed every record.
         records = [Record.of(stage.sink, one.id, one) for one in done] if stage.sink else []
         records += [Record.of(DEAD, letter.id, letter) for letter in dead]
@@ -110,24 +111,29 @@ class StageLoop(Generic[In]):
             payload=base64.b64encode(value).decode() if len(value) <= MAX_MESSAGE_BYTES else None,
         )
 
-    def _stop_at_a_flood(self, consumed: int, dead: Sequence[DeadLetter]) -> None:
-        self._recent_deaths.extend([False] * (consumed - len(dead)) + [True] * len(dead))
-        if dead and (deaths := sum(self._recent_deaths)) > self._settings.dead_letter_limit:
-            raise DenyutError(
-                f"the {self._stage.name} stops: {deaths} of its last {len(self._recent_deaths)} "
-                f"messages were unusable, which points to a bug. The last: {dead[-1].reason}. "
-                f"If they are junk, set DENYUT_DEAD_LETTER_LIMIT={_FLOOD_WINDOW} to get past them."
-            )
+    def _stop_at_a_flood(self, messages: Sequence[Any], dead: Sequence[DeadLetter]) -> None:
+        reasons = {(letter.partition, letter.offset): letter.reason for letter in dead}
+        for message in messages:
+            reason = reasons.get((message.partition, message.offset))
+            self._recent_deaths.append(reason is not None)
+            if reason and (deaths := sum(self._recent_deaths)) > self._settings.dead_letter_limit:
+                raise DenyutError(
+                    f"the {self._stage.name} stops: {deaths} of its last "
+                    f"{len(self._recent_deaths)} messages were unusable, which points to a bug. "
+                    f"The last: {reason}. If they are junk, set "
+                    f"DENYUT_DEAD_LETTER_LIMIT={_FLOOD_WINDOW} to get past them."
+                )
 
     async def _consume(self) -> None:
-        app = _faust_app(group_of(self._stage.name, self._settings), self._settings)
+        batch = _BATCH_OF_PAGES if self._stage.reads is RawArticle else _BATCH
+        app = _faust_app(group_of(self._stage.name, self._settings), self._settings, batch)
         failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
         @app.agent(
             app.topic(self._settings.prefixed(SOURCE_OF[self._stage.name])), name=self._stage.name
         )  # type: ignore[untyped-decorator]
         async def agent(stream: Any) -> None:
-            async for events in stream.noack_take(_BATCH, within=_BATCH_WAIT_S):
+            async for events in stream.noack_take(batch, within=_BATCH_WAIT_S):
                 try:
                     await self._handle(events)
                 except Exception as error:
@@ -156,7 +162,7 @@ class StageLoop(Generic[In]):
             await asyncio.sleep(_LAG_EVERY_S)
 
 
-def _faust_app(group: str, settings: Settings) -> Any:
+def _faust_app(group: str, settings: Settings, batch: int) -> Any:
     options = client_options(settings)
     return faust.App(
         group,
@@ -168,8 +174,8 @@ def _faust_app(group: str, settings: Settings) -> Any:
         value_serializer="raw",
         consumer_auto_offset_reset="earliest",
         consumer_max_fetch_size=2**20,
-        broker_max_poll_records=_BATCH,
-        stream_buffer_maxsize=2 * _BATCH,
+        broker_max_poll_records=batch,
+        stream_buffer_maxsize=4 * batch,
         broker_commit_interval=1,
         # A killed worker's partitions wait this long for another.
         broker_session_timeout=8,
