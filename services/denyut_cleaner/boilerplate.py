@@ -22,11 +22,20 @@ _CAPTIONS = tuple(
 _BYLINE = re.compile(
     r"\A(?:reporter|sumber|penulis) ?:.{0,160}?editor ?:.{0,60}?(?:\n|(?=kontan))", re.IGNORECASE
 )
+# What a paywall or a failed scrape leaves for a body. Kept, it would make one story of them all.
+_PLACEHOLDER = re.compile(
+    r"\b(?:silah?kan (?:berlangganan|login|masuk)|(?:artikel|konten|berita) (?:premium|eksklusif)"
+    r"|khusus (?:untuk )?pelanggan|gagal (?:mengambil|memuat)|tidak (?:dapat diambil|ditemukan\W*$)"
+    r"|javascript|access denied|not found|failed to|http ?error|client error|subscribe to)",
+    re.IGNORECASE,
+)
+_LONGEST_PLACEHOLDER = 200
 _INITIALS = re.compile(r"\((?<!\w\()[a-z]{2,5}/[a-z]{2,5}\)(?P<tags>[^.A-Z]{0,400})\Z")
 _WHOLE_LINE = re.compile(
     r"[-–—_=*. ]{2,}|Halaman \d+ dari \d+|Baca [Jj]uga|(?i:copyright [©@].{0,80})"
     r"|[\"“]Detik ?Pagi, Jangan Tidur Lagi.{0,3}|.{0,100}Baca berita populer lainnya.{0,20}"
-    r"|(?:Editor|Pewarta|Penyunting|Foto) ?:.{0,70}|Diadaptasi oleh.{0,90}|Video: .{0,120}"
+    r"|(?:\| )?(?:Editor|Pewarta|Penyunting|Penulis|Foto)[ |]*:.{0,70}"
+    r"|Diadaptasi oleh.{0,90}|Video: .{0,120}"
     r"|(?:Saksikan|Ikuti terus|Nikmati terus) .*(?:detikPagi|detikSore|detikcom|20[dD]etik).*"
     r"|\*\)? ?(?:Tulisan ini merupakan opini|Penulis adalah peserta).*"
 )
@@ -42,7 +51,7 @@ _QUOTED_HEADLINE = re.compile(
     r" ?(?:[\"“][^\n]{5,200}?[\"”]|['‘][^\n]{5,200}?['’])"
     r"(?: ?(?:di ?sini|selengkapnya)[:.]?|:|$|(?= [A-Z\"“]))"
 )
-_SENTENCE_END = re.compile(r"[a-z)\"”]\.(?:$|[ \"”A-Z])")
+_SENTENCE_END = re.compile(r"[a-z\d%)\"”]\.(?:$|[ \"”A-Z])")
 _SMALL_WORD = re.compile(
     "(?:agar|akan|atas|atau|bagi|dalam|dan|dari|demi|dengan|di|hingga|jadi|karena|ke|oleh|pada|per"
     "|saat|sampai|sebagai|sejak|serta|sini|soal|tak|tentang|terhadap|untuk|usai|via|vs|yang)[,:]?"
@@ -53,8 +62,8 @@ _SENTENCE_OPENER = re.compile(
 
 # These are whole sentences.
 _NOTICE = re.compile(
-    r"(?:(?:Yuk|YUK),? [Ss]imak|Simak|Baca|Lihat|Cek|Klik|Selengkapnya|Lanjut|Bersambung|Artikel"
-    r"|Berita)[^.!?\n]{0,120}?"
+    r"(?:(?:Yuk|YUK),? [Ss]imak|Simak|Baca|Lihat|Cek|Klik|Selengkapnya|Lanjut|Berlanjut"
+    r"|Bersambung|Artikel|Berita)[^.!?\n]{0,120}?"
     r"(?:(?i:halaman (?:selanjutnya|berikut(?:nya| ini)?))"
     r"|(?i:lengkapnya,? (?:klik )?di ?sini))[ .!:>]*"
     r"|(?:Artikel|Berita|Tulisan) ini (?:(?:telah|sudah|pertama kali)(?: lebih dulu)? "
@@ -73,8 +82,8 @@ _HINTS = (
 
 
 def strip_boilerplate(text: str) -> str:
-    if not text:
-        return text
+    if not text or (len(text) <= _LONGEST_PLACEHOLDER and _PLACEHOLDER.search(text)):
+        return ""
     if byline := _BYLINE.match(text):
         text = text[byline.end() :]
     for caption in _CAPTIONS:
@@ -126,9 +135,12 @@ def _end_of_headline(line: str, start: int, *, opens_line: bool) -> int:
     if quoted := _QUOTED_HEADLINE.match(line, start):
         return quoted.end()
     rest = line[start : start + 300]
-    sentence_end = _SENTENCE_END.search(rest)
-    if len(rest) < 200 and (not sentence_end or (opens_line and sentence_end.end() == len(rest))):
-        return len(line)
+    if len(rest) < 200 and not _SENTENCE_END.search(rest.removesuffix(".")):
+        ordinary = [
+            word for word in rest.split() if word.islower() and not _SMALL_WORD.fullmatch(word)
+        ]
+        if not rest.endswith((".", ",")) or (opens_line and len(ordinary) < 2):
+            return len(line)
     # Headlines are in title case. The reporting resumes at a quotation, or with the last
     # capitalised word before the first ordinary lower-case one.
     resume = 0

@@ -16,7 +16,9 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from denyut.dates import parse_time
+from denyut.messages import RawArticle
 from denyut.outlets import web_address, why_not_reporting
+from denyut.pages import TOO_MANY_TAGS, has_too_many_tags
 from denyut_cleaner.plain_text import element_text, one_line, plain_text
 
 _BODY_SELECTORS = (
@@ -32,8 +34,6 @@ _BODY_SELECTORS = (
 _TIME_METAS = ("article:published_time", "dtk:publishdate", "publishdate", "content_publisheddate")
 _NOT_REPORTING = {"foto": "photo page", "photo": "photo page", "video": "video page"}
 _MIN_EXTRACTED_CHARACTERS = 80
-# Parsing time grows with the square of the depth; real pages have a few thousand tags in all.
-_MAX_TAGS = 50_000
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ class Page:
     set_aside: str | None = None
 
 
-def read_pages(pages: Sequence[str], listed_title: str, body_selector: str) -> Page:
+def read_pages(raw: RawArticle) -> Page:
     """One article from all of its pages. A block page or a notice gives an empty result."""
-    first, *rest = (_read_page(html, listed_title, body_selector) for html in pages)
+    first, *rest = (_read_page(html, raw) for html in raw.pages)
     lines = first.text.splitlines()
     for page in rest:
         # Later pages repeat the lead, or all of the article when it was served whole.
@@ -58,10 +58,11 @@ def read_pages(pages: Sequence[str], listed_title: str, body_selector: str) -> P
     return replace(first, text="\n".join(lines))
 
 
-def _read_page(html: str, listed_title: str, body_selector: str) -> Page:
-    if len(html) > 5 * _MAX_TAGS and html.count("<") > _MAX_TAGS:
-        return Page(set_aside=f"more than the limit of {_MAX_TAGS:,} tags")
-    document = _Document(html if body_selector else _without_sidebars(html))
+def _read_page(html: str, raw: RawArticle) -> Page:
+    wanted = html if raw.body_selector else _without_sidebars(html)
+    if has_too_many_tags(wanted):
+        return Page(set_aside=TOO_MANY_TAGS)
+    document = _Document(wanted)
     page = Page(
         url=document.url(),
         title=one_line(document.title()),
@@ -70,12 +71,18 @@ def _read_page(html: str, listed_title: str, body_selector: str) -> Page:
         edited_at=document.edited_at(),
         set_aside=document.why_not_reporting(),
     )
-    if text := document.body(body_selector):
+    if text := document.body(raw.body_selector):
         return replace(page, text=text)
-    if page.set_aside:
+    if page.set_aside or has_too_many_tags(html):
         return page
-    if not document.dates_itself() and _share_of_words(listed_title, page.title) < 0.5:
-        return Page()
+    if not document.claims_to_be_an_article():
+        if raw.title and _share_of_words(raw.title, page.title) < 0.5:
+            return Page()
+        if not raw.title and not document.shows_one_date():
+            # Fetched, it is a block page or a listing. Saved by a user, it is shown but undated.
+            if raw.url:
+                return Page()
+            page = replace(page, published_at=None)
     return replace(page, text=_extracted_text(html, page.title))
 
 
@@ -176,10 +183,18 @@ class _Document:
         stated = self._linked_text("dateModified") or self._meta.get("article:modified_time", "")
         return parse_time(stated)
 
-    def dates_itself(self) -> bool:
+    def claims_to_be_an_article(self) -> bool:
         """An article's metadata has its date. A home page or a block page has none."""
         names = ("dtk:publishdateunix", *_TIME_METAS)
         return bool(self._linked_text("datePublished")) or any(map(self._meta.get, names))
+
+    def shows_one_date(self) -> bool:
+        """An article shows its date, where a listing shows many and a block page none."""
+        if "dtk:acctype" in self._meta and "dtk:articleid" not in self._meta:
+            return False  # Detik's listings call themselves articles, but have no id.
+        is_typed = self._meta.get("og:type") == "article"
+        stamps = self._tree.css("time[datetime], .date")
+        return self.published_at() is not None and (is_typed or len(stamps) <= 2)
 
     def why_not_reporting(self) -> str | None:
         names = ("dtk:contenttype", "contenttype", "dtk:articletype", "articletype", "og:type")

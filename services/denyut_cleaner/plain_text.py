@@ -6,6 +6,8 @@ import unicodedata
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from denyut.pages import has_too_many_tags
+
 _FURNITURE = ", ".join(
     (
         "script, style, noscript, iframe, svg, form, button, nav, aside, figure, figcaption, video",
@@ -56,7 +58,7 @@ def element_text(element: LexborNode) -> str:
 
 def plain_text(text: str) -> str:
     """Already-scraped text, which may still hold tags or entities."""
-    if _TAG.search(text):
+    if _TAG.search(text) and not has_too_many_tags(text):
         if not re.search(r"<(?:p|br|div)\b", text, re.IGNORECASE):
             text = text.replace("\n", "<br>")
         body = LexborHTMLParser(text).body

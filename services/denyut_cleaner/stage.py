@@ -20,12 +20,12 @@ def clean(batch: Sequence[RawArticle]) -> list[CleanArticle]:
 
 def lacks_body(raw: RawArticle) -> bool:
     """Whether a fetched page should have held an article's text, and did not."""
-    page = read_pages(raw.pages, raw.title, raw.body_selector)
+    page = read_pages(raw)
     return not (page.set_aside or strip_boilerplate(page.text))
 
 
 def _clean(raw: RawArticle) -> CleanArticle:
-    page = read_pages(raw.pages, raw.title, raw.body_selector) if raw.pages else Page()
+    page = read_pages(raw) if raw.pages else Page()
     url = web_address(raw.url) or web_address(page.url)
     outlet = outlet_of(url, one_line(raw.outlet)) or "unknown"
     title = plain_title(page.title or raw.title)

@@ -1,5 +1,6 @@
 """Fetching one article, with all of its pages."""
 
+import logging
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -14,6 +15,8 @@ from denyut_scraper.failures import RefusedError
 from denyut_scraper.fetcher import Fetcher
 from denyut_scraper.listings import Link, absolute
 from denyut_scraper.sources import Source
+
+log = logging.getLogger(__name__)
 
 _PAGERS = ".detail__long-nav a, a.detail__anchor-numb, link[rel=next], a[rel=next], .paging a"
 _MAX_PAGES = 30
@@ -41,17 +44,20 @@ async def fetch_article(source: Source, link: Link, fetcher: Fetcher, clock: Clo
         number = min(waiting)
         try:
             reply = await fetcher.get(source, addresses[number])
-        except RefusedError:
+        except RefusedError as error:
             if not pages:
                 raise
-            break  # A pager that points at nothing must not cost the pages before it.
+            # A pager that points at nothing must not cost the other pages.
+            log.warning("%s: stored without page %d (%s)", link.url, number, error)
+            pages[number] = ""
+            continue
         if "html" not in reply.headers.get("content-type", "html").lower():
             raise RefusedError(f"is {reply.headers['content-type'][:60]}, not a web page")
         pages[number] = reply.text()
         if sum(map(len, pages.values())) > MAX_PAGE_BYTES:
             raise RefusedError(f"is over the limit of {MAX_PAGE_BYTES >> 20} MB")
         addresses = dict(_other_pages(pages[number], reply.url)) | addresses
-    whole = tuple(pages[number] for number in sorted(pages))
+    whole = tuple(pages[number] for number in sorted(pages) if number == 1 or pages[number])
     return as_listed(source, link, clock.now()).model_copy(update={"pages": whole})
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 MAX_ATTEMPTS = 14
-"""With `backoff`, about four days of trying."""
+"""With `backoff`, nearly five days of trying."""
 
 
 class FetchError(Exception):
@@ -12,6 +12,10 @@ class FetchError(Exception):
 
 class RefusedError(FetchError):
     """Asking again would change nothing: the page is gone, off limits or too large."""
+
+
+class MissingError(RefusedError):
+    """There is no such page."""
 
 
 class UnavailableError(FetchError):

@@ -15,10 +15,10 @@ from protego import Protego
 from denyut.clock import Clock
 from denyut.dates import parse_time
 from denyut.errors import InputError
-from denyut.pages import MAX_PAGE_BYTES, decode_page
+from denyut.pages import MAX_PAGE_BYTES, TOO_MANY_TAGS, decode_page, has_too_many_tags
 from denyut.settings import Settings
 from denyut.stores import Memory
-from denyut_scraper.failures import RefusedError, UnavailableError, backoff
+from denyut_scraper.failures import MissingError, RefusedError, UnavailableError, backoff
 from denyut_scraper.sources import Source, site_of
 
 _AGENT = "Denyut"
@@ -34,11 +34,16 @@ class Reply(NamedTuple):
     status: int
     headers: httpx.Headers
     content: bytes
+    charset: str | None = None
 
     def text(self) -> str:
-        response = httpx.Response(200, content=self.content)
-        response.headers["content-type"] = self.headers.get("content-type", "")
-        return response.text if response.charset_encoding else decode_page(self.content)
+        """The reply as HTML, in the charset of its header or else of its own declaration."""
+        if has_too_many_tags(self.content):
+            raise RefusedError(f"is {TOO_MANY_TAGS}")
+        try:
+            return self.content.decode(self.charset or "", "replace")
+        except (LookupError, ValueError):
+            return decode_page(self.content)
 
 
 class Fetcher:
@@ -78,7 +83,7 @@ class Fetcher:
             blocked = " (the site refuses this program)" if reply.status in (401, 403) else ""
             raise UnavailableError(f"HTTP {reply.status}{blocked}")
         if reply.status >= 300 and not (reply.status == 304 and headers):
-            raise RefusedError(f"HTTP {reply.status}")
+            raise (MissingError if reply.status == 404 else RefusedError)(f"HTTP {reply.status}")
         return reply
 
     async def _follow(
@@ -128,8 +133,8 @@ class Fetcher:
     async def _request(self, url: httpx.URL, headers: Mapping[str, str], delay_s: float) -> Reply:
         host = url.netloc.decode()
         async with self._turns[host]:
-            await self._wait_for(host)
             pause = timedelta(seconds=max(delay_s, self._settings.request_interval_s))
+            await self._wait_for(host, max(pause.total_seconds(), _LONGEST_WAIT_S))
             if pause:
                 self._rest(host, self._clock.now() + pause)
             reply = await self._download(url, headers)
@@ -141,14 +146,14 @@ class Fetcher:
             self._throttles[host] = 0
             return reply
 
-    async def _wait_for(self, host: str) -> None:
+    async def _wait_for(self, host: str, longest_s: float) -> None:
         # Kept in the memory, so that a restart, or a backfill beside a live run, keeps the pace.
         while stored := self._memory.get("hosts", [host]).get(host):
             free_at = datetime.fromisoformat(stored)
             wait_s = (free_at - self._clock.now()).total_seconds()
             if wait_s <= 0:
                 return
-            if wait_s > max(_LONGEST_WAIT_S, self._settings.request_interval_s):
+            if wait_s > longest_s:
                 reason = f"{host} asked for a pause until {free_at:%Y-%m-%d %H:%M} WIB"
                 raise UnavailableError(reason, retry_at=free_at, reached_page=False)
             await self._clock.sleep(wait_s)
@@ -185,4 +190,10 @@ class Fetcher:
             raise UnavailableError(f"no whole answer within {limit_s:g} s") from error
         except (httpx.HTTPError, OSError) as error:
             raise UnavailableError(f"broken reply ({error or type(error).__name__})") from error
-        return Reply(str(url), response.status_code, response.headers, bytes(content))
+        return Reply(
+            str(url),
+            response.status_code,
+            response.headers,
+            bytes(content),
+            response.charset_encoding,
+        )

@@ -4,13 +4,20 @@ Detik's cache sometimes answers a request for one page with another, and status 
 is checked against what was asked for, and a repeat is never taken for the end of the day.
 """
 
+import re
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from denyut.clock import Clock, day_of
-from denyut_scraper.failures import FetchError, RefusedError, UnavailableError, backoff
+from denyut_scraper.failures import (
+    FetchError,
+    MissingError,
+    RefusedError,
+    UnavailableError,
+    backoff,
+)
 from denyut_scraper.fetcher import Fetcher, Reply
 from denyut_scraper.listings import Link, absolute, make_link
 from denyut_scraper.sources import Source
@@ -27,7 +34,7 @@ Outcome = Literal["complete", "empty", "partial"]
 class IndexPage(NamedTuple):
     links: list[Link]
     number: int | None
-    """The page that its pager says it is."""
+    """The page that its pager says it is, or that its Next link implies."""
     has_pager: bool
     next_url: str
 
@@ -47,11 +54,13 @@ def parse_index(reply: Reply, source: Source, now: datetime) -> IndexPage:
     )
     active = tree.css_first(".pagination__item--active, .pagination .active")
     label = active.text().strip()[:9] if active else ""
+    next_url = next((url for url in onward if url.partition("#")[0] != reply.url), "")
+    following = re.search(r"(?:[?&]page=|/(?:page|indeks)/)(\d{1,4})\b", next_url)
     return IndexPage(
         links=list({link.id: link for link in found if link}.values()),
-        number=int(label) if label.isdecimal() else None,
+        number=int(label) if label.isdecimal() else int(following[1]) - 1 if following else None,
         has_pager=bool(pager),
-        next_url=next((url for url in onward if url.partition("#")[0] != reply.url), ""),
+        next_url=next_url,
     )
 
 
@@ -79,6 +88,7 @@ class IndexWalk:
         self._number = 1
         self._tries = 0
         self._failed_pages = 0
+        self._fullest = 0
         self._previous: IndexPage | None = None
 
     async def step(self) -> list[Link]:
@@ -94,11 +104,12 @@ class IndexWalk:
             if self._tries > 1:  # Asked twice, since a block page has no links either.
                 self._end()
         elif fault := self._why_wrong(page):
-            # With no pager to go by, a short page that keeps coming back is the last one.
-            if self._tries == _TRIES_A_PAGE and self._repeats_short_page(page):
+            if self._tries == _TRIES_A_PAGE and self._is_past_the_end(page):
                 self._end()
             else:
                 self._failed(UnavailableError(fault))
+        elif self._tries == 1 and self._number > 1 and page.has_pager and page.number is None:
+            return page.links  # It looks like the last page, but does not say which; ask again.
         else:
             return self._accept(page)
         return []
@@ -132,6 +143,7 @@ class IndexWalk:
     def _accept(self, page: IndexPage) -> list[Link]:
         self.seen |= {link.id for link in page.links}
         self._previous = page
+        self._fullest = max(self._fullest, len(page.links))
         self._number += 1
         self._tries = 0
         if not page.next_url and (page.has_pager or not self._has_pages()):
@@ -142,7 +154,7 @@ class IndexWalk:
         return page.links
 
     def _failed(self, error: FetchError) -> None:
-        if str(error) == "HTTP 404" and self._might_be_past_the_end():
+        if isinstance(error, MissingError) and self._might_be_past_the_end():
             return self._end()
         unreachable = isinstance(error, UnavailableError) and not error.reached_page
         self.answered = not unreachable
@@ -173,10 +185,10 @@ class IndexWalk:
     def _might_be_past_the_end(self) -> bool:
         return self._previous is not None and not self._previous.next_url
 
-    def _repeats_short_page(self, page: IndexPage) -> bool:
-        return (
-            self._previous is not None
-            and not self._previous.next_url
-            and len(self._previous.links) < _FULL_PAGE
-            and {link.id for link in page.links} <= self.seen
-        )
+    def _is_past_the_end(self, page: IndexPage) -> bool:
+        """For a page that stayed wrong. Some pagers offer Next even on the day's last page."""
+        previous = self._previous
+        if previous is None or not {link.id for link in page.links} <= self.seen:
+            return False
+        full = self._fullest if previous.next_url else _FULL_PAGE
+        return len(previous.links) < full or (page.has_pager and not page.links)

@@ -15,12 +15,12 @@ from denyut.dates import is_possible, parse_time
 from denyut.identity import id_from_url
 from denyut.outlets import web_address
 from denyut.pages import MAX_PAGE_BYTES
-from denyut_scraper.failures import UnavailableError
+from denyut_scraper.failures import RefusedError, UnavailableError
 
 # A general sitemap lists an outlet's whole past, and only its recent part is news.
 _SITEMAP_REACH = timedelta(days=7)
 _MAX_UNDATED_LINKS = 200
-_MAX_CHILD_SITEMAPS = 5
+_MAX_SITEMAPS = 30
 
 
 class Link(BaseModel):
@@ -93,7 +93,9 @@ def _parse_sitemap(root: ElementTree.Element, url: str, now: datetime) -> Listin
     if root.tag.endswith("sitemapindex"):
         children = list(filter(None, (absolute(url, field(entry, "loc")) for entry in entries)))
         of_news = [child for child in children if "news" in child.rpartition("/")[2]]
-        return Listing([], (of_news or children)[:_MAX_CHILD_SITEMAPS])
+        if len(of_news or children) > _MAX_SITEMAPS:
+            raise RefusedError(f"lists over {_MAX_SITEMAPS} sitemaps; name the ones for news")
+        return Listing([], of_news or children)
     links = (
         make_link(
             url,

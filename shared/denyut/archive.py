@@ -97,10 +97,11 @@ def _where(selection: Selection) -> tuple[str, list[str]]:
     if selection.sector:
         conditions.append("? IN (SELECT value FROM json_each(sectors))")
         values.append(selection.sector)
-    if selection.search and selection.search.split():
+    if selection.search is not None:
         conditions.append("number IN (SELECT rowid FROM search WHERE search MATCH ?)")
         # Quoted, so that a user's words are never read as search operators.
-        values.append(" ".join(f'"{word}"' for word in selection.search.replace('"', " ").split()))
+        words = selection.search.replace('"', " ").split() or [""]
+        values.append(" ".join(f'"{word}"' for word in words))
     if selection.set_aside:
         conditions.append("set_aside IS NOT NULL")
     return " AND ".join(conditions), values

@@ -6,7 +6,6 @@ changes it.
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -98,8 +97,8 @@ def _sortable(moment: datetime | None) -> str:
 
 
 def _letters(text: str) -> str:
-    """Letters and digits alone, since scrapers differ in spaces, quotes and accents."""
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore")
+    """ASCII letters and digits alone: scrapers differ in spaces and quotes, and garble accents."""
+    plain = text.encode("ascii", "ignore")
     return plain.translate(None, _NOT_ALPHANUMERIC).lower().decode() or text
 
 

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from denyut.dates import DateOrder, parse_time, settle_order
 from denyut.errors import InputError
 from denyut.messages import RawArticle
-from denyut.pages import MAX_PAGE_BYTES, decode_page
+from denyut.outlets import web_address
+from denyut.pages import MAX_PAGE_BYTES, TOO_MANY_TAGS, decode_page, has_too_many_tags
 from denyut.tables import BadRow, Columns, Row, open_table, read_bytes
 
 MAX_TEXT_CHARACTERS = 1_000_000
@@ -18,11 +19,11 @@ _NEWS_COLUMNS = {
     "title": "title judul headline judulberita judulartikel newstitle articletitle heading",
     "text": "text content isi isiberita body artikel article konten teks paragraf isiartikel "
     "teksberita kontenberita fulltext articletext articlebody newstext berita news "
-    "description deskripsi ringkasan summary",
+    "description deskripsi ringkasan summary ringkasanfenomena fenomena uraian",
     "date": "publishedat publishdate publisheddate publicationdate datepublished pubdate published "
     "publishtime publishedtime tanggalterbit tanggalpublikasi tanggalpublish tanggalberita "
     "tanggalrilis tanggaltayang waktuterbit waktupublikasi tanggalwaktu datetime tanggal date tgl "
-    "waktu time timestamp createdat",
+    "waktu time timestamp createdat tanggal* tgl* publish* date* waktu* posted*",
     "time": "jam pukul waktu time",
     "edited": "editedat updatedat modifiedat datemodified lastmodified updated modified",
     "url": "url link tautan articleurl articlelink newsurl linkberita urlberita tautanberita "
@@ -55,9 +56,12 @@ class NewsFile:
         self._now = now
         self._page = None
         self.size = 1
+        self.has_dates = True
         try:
             if path.suffix.lower() in (".html", ".htm"):
-                self._page = decode_page(read_bytes(path, MAX_PAGE_BYTES))
+                if has_too_many_tags(content := read_bytes(path, MAX_PAGE_BYTES)):
+                    raise InputError(TOO_MANY_TAGS)
+                self._page = decode_page(content)
                 return
             columns = Columns({**_NEWS_COLUMNS, **(more_columns or {})}, one_of=("title", "text"))
             self._rows = open_table(path, columns)
@@ -67,6 +71,7 @@ class NewsFile:
                 self.size += 1
                 if isinstance(row, Row):
                     dates[_text(row.cells.get("date"))[:100]] = None
+            self.has_dates = any(dates) or not dates
             self._order = date_order or settle_order(dates)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
@@ -93,17 +98,19 @@ class NewsFile:
         cells = {column: _text(row.cells.get(column)) for column in _NEWS_COLUMNS}
         if not cells["title"] and not cells["text"]:
             return BadRow(row.place, "no title or text")
+        if has_too_many_tags(cells["title"] + cells["text"]):
+            return BadRow(row.place, TOO_MANY_TAGS)
         if sum(map(len, cells.values())) > MAX_TEXT_CHARACTERS:
             return BadRow(row.place, f"longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")
         when = cells["date"][:100]
-        if when and _TIME_ALONE.fullmatch(cells["time"]):
-            when = f"{when.removesuffix(' 00:00:00')} {cells['time']}"
         published_at = parse_time(when, self._order)
+        if published_at and published_at.time() == time() and _TIME_ALONE.fullmatch(cells["time"]):
+            published_at = parse_time(f"{published_at.date()} {cells['time']}") or published_at
         unreadable = not published_at and re.search(r"\d", when)
         article = RawArticle(
             source=self._name,
             received_at=self._now,
-            url=cells["url"],
+            url=cells["url"] or web_address(cells["outlet"]),
             outlet=cells["outlet"],
             channel=cells["channel"],
             title=cells["title"],

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,8 @@ from denyut.errors import InputError
 # These formats are read whole; Parquet is read in pieces and has no limit.
 MAX_FILE_BYTES = 500 * 2**20
 _HEADER_SEARCH_ROWS = 30
+# "Tanggal scraping" is when a row was collected, not when it was published.
+_OF_THE_SCRAPE = re.compile("scrap|crawl|akses|unduh|ambil|input|fetch|collect")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -28,7 +31,10 @@ class BadRow(NamedTuple):
 
 
 class Columns:
-    """The columns that a reader wants, each with the names that it goes by, best name first."""
+    """The columns that a reader wants, each with the names that it goes by, best first.
+
+    A name may end in `*`.
+    """
 
     def __init__(self, names: Mapping[str, str], *, one_of: Sequence[str]) -> None:
         self._names = {column: spellings.split() for column, spellings in names.items()}
@@ -36,11 +42,20 @@ class Columns:
 
     def locate(self, header: Iterable[object]) -> dict[str, int]:
         """Each column's position in `header`; empty if this is no header."""
-        plain = [re.sub(r"\(.*\)|[\W_]", "", str(name)[:80].lower()) for name in header]
+        names = [str(name)[:80].lower() for name in header]
+        whole = [re.sub(r"[\W_]", "", name) for name in names]
+        unbracketed = [re.sub(r"\(.*\)|[\W_]", "", name) for name in names]
         found = {}
         for column, spellings in self._names.items():
-            if name := next((name for name in spellings if name in plain), None):
-                found[column] = plain.index(name)
+            fitting = (
+                at
+                for spelling in spellings
+                for plain in (whole, unbracketed)
+                for at, name in enumerate(plain)
+                if fnmatchcase(name, spelling) and not _OF_THE_SCRAPE.search(whole[at])
+            )
+            if (at := next(fitting, None)) is not None:
+                found[column] = at
         return found if any(column in found for column in self._one_of) else {}
 
     def missing(self, header: Iterable[object]) -> InputError:
@@ -82,8 +97,12 @@ def _read_text(path: Path) -> str:
     # A threshold of 1 accepts text however messy; scraped news often is.
     match = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1).best()
     if match is None:
-        raise InputError("not text in UTF-8, UTF-16 or Windows-1252")
+        raise InputError("not text in UTF-8, UTF-16 or Windows-1252 (a mix of them?)")
     return str(match)
+
+
+class _Misquoted(list[str]):
+    """The cells of a line whose quotes do not pair up."""
 
 
 def _csv_rows(text: str, columns: Columns) -> Rows:
@@ -95,11 +114,11 @@ def _csv_rows(text: str, columns: Columns) -> Rows:
         return max((len(columns.locate(record)) for record in top), default=0)
 
     separator = max(",;\t|", key=columns_found)
-    return _grid_rows(_csv_records(lines, separator), columns, "row", misaligns=True)
+    return _grid_rows(_csv_records(lines, separator), columns, "row", separator)
 
 
 def _csv_records(lines: Sequence[str], separator: str) -> Iterator[list[str]]:
-    """A stray quote spoils its own line alone, where a lenient reader would swallow the rest."""
+    """A line with a stray quote is read alone, where a lenient reader would swallow the rest."""
     done = 0
     while done < len(lines):
         start = done
@@ -110,7 +129,7 @@ def _csv_records(lines: Sequence[str], separator: str) -> Iterator[list[str]]:
                 done = start + reader.line_num
                 yield record
         except csv.Error:
-            yield next(csv.reader([lines[done]], reader.dialect, strict=False))
+            yield _Misquoted(next(csv.reader([lines[done]], reader.dialect, strict=False)))
             done += 1
 
 
@@ -135,26 +154,38 @@ def _workbook_rows(path: Path, columns: Columns) -> Rows:
     if not tables:
         raise columns.missing(next((grid[0] for grid in sheets.values() if grid), ()))
     for name, grid in tables.items():
-        yield from _grid_rows(iter(grid), columns, f"sheet {name}, row", misaligns=False)
+        yield from _grid_rows(iter(grid), columns, f"sheet {name}, row")
 
 
 def _grid_rows(
-    records: Iterator[Sequence[Any]], columns: Columns, unit: str, *, misaligns: bool
+    records: Iterator[Sequence[Any]], columns: Columns, unit: str, separator: str | None = None
 ) -> Rows:
     top = list(islice(records, _HEADER_SEARCH_ROWS))
     header = max(top, key=lambda record: len(columns.locate(record)), default=[])
     if not (positions := columns.locate(header)):
         raise columns.missing(header)
     start = top.index(header) + 1
+    is_adrift = False
     for number, record in enumerate(chain(top[start:], records), start + 1):
         if record == header or not any(re.search(r"\w", str(cell)) for cell in record):
             continue
-        if misaligns and any(cell.strip() for cell in record[len(header) :]):
-            reason = f"{len(record)} cells under {len(header)} column names (is a quote missing?)"
-            yield BadRow(f"{unit} {number}", reason)
-        else:
-            cells = {column: record[at] for column, at in positions.items() if at < len(record)}
-            yield Row(f"{unit} {number}", cells)
+        cells = {column: record[at] for column, at in positions.items() if at < len(record)}
+        # After a stray quote, short lines are the rest of that row's text, not rows of their own.
+        is_short = len(record) < len(header)
+        is_adrift = isinstance(record, _Misquoted) or (is_adrift and is_short)
+        fault = None
+        if separator and ((is_adrift and is_short) or "".join(record[len(header) :]).strip()):
+            fault = f"{len(record)} cells under {len(header)} column names"
+        elif separator and _holds_rows(cells.get("title", ""), separator):
+            fault = "its title runs on into the rows below"
+        place = f"{unit} {number}"
+        yield BadRow(place, f"{fault} (is a quote missing?)") if fault else Row(place, cells)
+
+
+def _holds_rows(title: str, separator: str) -> bool:
+    """A quote left open in a title is closed by the next one, however many rows further down."""
+    first_line, *rest = title.strip().splitlines() or [""]
+    return bool(rest) and bool(re.search(rf"{re.escape(separator)}\S", first_line))
 
 
 def _json_rows(text: str, columns: Columns) -> Rows:
@@ -182,10 +213,24 @@ def _json_items(text: str, columns: Columns) -> Iterable[tuple[str, Any]]:
         # An API's reply wraps its articles: {"status": "ok", "articles": [...]}.
         lists = (value for value in whole.values() if isinstance(value, list) and value)
         wrapped = (one for one in lists if isinstance(one[0], dict) and columns.locate(one[0]))
-        whole = [whole] if len(columns.locate(whole)) > 1 else next(wrapped, [whole])
+        is_one = len(columns.locate(whole)) > 1
+        whole = _by_column(whole, columns) or ([whole] if is_one else next(wrapped, [whole]))
     if not isinstance(whole, list):
         raise InputError("the JSON is not a list of objects")
     return ((f"item {number}", item) for number, item in enumerate(whole, 1))
+
+
+def _by_column(table: dict[str, Any], columns: Columns) -> list[dict[str, Any]]:
+    """The rows of {"title": [...], "date": [...]}, or of pandas' {"title": {"0": ...}}."""
+    if not columns.locate(table) or not all(isinstance(one, list | dict) for one in table.values()):
+        return []
+    rows: dict[object, dict[str, Any]] = {}
+    for name, cells in table.items():
+        for key, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
+            if isinstance(cell, dict):
+                return []
+            rows.setdefault(key, {})[name] = cell
+    return list(rows.values())
 
 
 def _loads(text: str) -> Any:

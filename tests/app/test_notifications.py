@@ -47,7 +47,7 @@ def test_an_email_waits_through_a_dead_server_and_a_restart(memory, caplog):
     assert first.send()
 
     [mail] = inbox
-    assert (mail["Subject"], mail.get_payload(decode=True)) == ("Sektor C", b"Turun tajam")
+    assert (mail["Subject"], mail.get_payload(decode=True).strip()) == ("Sektor C", b"Turun tajam")
 
 
 def test_an_unknown_address_is_refused_without_being_repeated(memory):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tests.support.articles import cleaned
 
 BEFORE = "Penjualan semen naik 12 persen."
-AFTER = "Produsen menambah jam kerja."
+AFTER = "Produsen menambah jam kerja 40%."
 
 
 @pytest.mark.parametrize("joint", ["\n", "\r\n\r\n", " "], ids=["lines", "paragraphs", "joined"])

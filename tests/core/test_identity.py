@@ -61,8 +61,16 @@ def test_a_copy_under_another_dateline_and_boilerplate_is_the_same_story():
     )
 
 
-def test_a_placeholder_body_does_not_make_two_headlines_one_story():
-    assert len({cleaned(title=title, text="Konten tidak ditemukan").story for title in "AB"}) == 2
+@pytest.mark.parametrize(
+    "text", ["Kosong", "Silakan berlangganan untuk membaca seluruh isi artikel ini"]
+)
+def test_a_placeholder_body_does_not_make_two_headlines_one_story(text):
+    assert cleaned(title="A", text=text).story != cleaned(title="B", text=text).story
+
+
+def test_a_garbled_copy_is_the_same_article():
+    title = "Omzet Kafé – Naik"
+    assert cleaned(title=title).id == cleaned(title=title.encode().decode("cp1252")).id
 
 
 @pytest.mark.parametrize(

@@ -48,9 +48,20 @@ def saved(tmp_path, content, name="news.csv"):
         f"Daftar berita\nJudul,ekspor\n\n{CLEAN}\n,\n",
         f"sep=;\nJUDUL BERITA ;Tanggal Terbit\n{FIRST};13/01/2024 10.00\n{SECOND};01/02/2024 08.30",
         f"tanggal\tjam\tjudul\n1/13/2024\t10:00\t{FIRST}\n2/1/2024\t08:30 WIB\t{SECOND}\n",
+        f"Tanggal (scraping);Judul;Tanggal Posting;Jam\n2026-01-01;{FIRST};2024-01-13T00:00:00;11:00 WITA\n2026-01-01;{SECOND};2024-02-01 00:00;08:30",
         CLEAN.replace(f"\n{SECOND}", f"\ntitle,date\n{SECOND}"),
     ],
-    ids=["bom", "utf-16", "cp1252", "cr", "title rows", "semicolons", "time column", "joined"],
+    ids=[
+        "bom",
+        "utf-16",
+        "cp1252",
+        "cr",
+        "title rows",
+        "semicolons",
+        "time column",
+        "two dates",
+        "joined",
+    ],
 )
 def test_a_csv_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     assert read(saved(tmp_path, content, "News.CSV")) == EXPECTED
@@ -92,9 +103,35 @@ def test_a_news_watch_export_reads_the_same_in_every_format(tmp_path, form):
 
 def test_bad_rows_are_numbered_and_a_stray_quote_costs_no_other_row(tmp_path):
     text = 'title,date\n"Tak Ditutup,2024-01-01\nBaik,2024-01-02\nA, B,2024-01-03\n,2024-01-04\nAkhir,2024-01-05'
-    _, good, extra, empty, last = read(saved(tmp_path, text))
+    unclosed, good, extra, empty, last = read(saved(tmp_path, text))
+    assert unclosed.place == "row 2"
     assert (good[0], last[0]) == ("Baik", "Akhir")
     assert (extra.place, empty) == ("row 4", BadRow("row 5", "no title or text"))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '"Tak Ditutup,2024-01-01,x\nTertelan,2024-01-02,x\nLayar 6",2024-01-03,x',
+        'Judul,2024-01-01,"Kata "dia" begini.\nParagraf dua.\nParagraf tiga."',
+    ],
+)
+def test_rows_that_quotes_merge_or_split_are_reported(tmp_path, rows):
+    *damaged, last = read(saved(tmp_path, f"title,date,text\n{rows}\nAkhir,2024-01-05,x"))
+    assert "quote" in damaged[-1].reason
+    assert all(isinstance(row, BadRow) or row[0] == "Judul" for row in damaged)
+    assert last[0] == "Akhir"
+
+
+@pytest.mark.parametrize("column", [list, lambda cells: dict(enumerate(cells))])
+def test_json_by_column_reads_as_rows(tmp_path, column):
+    table = dict(zip(("title", "date"), map(column, zip(*EXPECTED, strict=True)), strict=True))
+    assert read(saved(tmp_path, json.dumps(table), "a.json")) == EXPECTED
+
+
+def test_a_link_in_the_source_column_is_the_address(tmp_path):
+    [row] = NewsFile(saved(tmp_path, "judul,sumber\nA,https://koran.test/a"), NOW)
+    assert row.article.url == "https://koran.test/a"
 
 
 def test_a_bad_json_line_is_numbered_and_the_rest_go_on(tmp_path):

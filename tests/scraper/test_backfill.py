@@ -129,3 +129,24 @@ def test_the_saved_detik_index_gives_its_20_cards_and_its_next_page(rig):
     assert (len(page.links), page.number) == (20, 1)
     assert page.next_url == "https://news.detik.com/indeks/2"
     assert {link.published_at.date() for link in page.links} == {date(2024, 10, 4)}
+
+
+def test_a_last_page_that_still_offers_next_ends_the_day(rig, three_days):
+    onward = '<a href="?page=4&date=05/12/2026">Next</a></div></body>'
+    rig.site.on("page=3", reply(body=index_page(rig, 12, 3).replace("</div></body>", onward)))
+    rig.backfill(MAY_12, MAY_12)
+    assert (rig.coverage(), rig.whole()) == ({12: "complete"}, three_days[24:])
+
+
+@pytest.mark.parametrize("wrong", [3, 4], ids=["a later page", "the last page"])
+def test_a_wrong_page_is_caught_where_the_pager_marks_no_page(rig, wrong):
+    articles = rig.publish(18, ending_h=-14)
+
+    def unmarked(number):
+        return reply(body=index_page(rig, 12, number).replace("pagination__item--active", ""))
+
+    rig.site.on("page=2", unmarked(wrong), times=1)
+    for number in (1, 2, 3, 4):
+        rig.site.on(f"page={number}", unmarked(number))
+    rig.backfill(MAY_12, MAY_12)
+    assert rig.whole() == [one.number for one in articles]

@@ -252,7 +252,34 @@ def test_a_sitemap_index_leads_to_its_compressed_news_sitemap(rig):
     assert rig.site.asked("web.xml") == []
 
 
+def test_a_block_page_is_noticed_where_the_listing_has_no_titles(rig):
+    links = "".join(f"<url><loc>{rig.site.address}{one.path}</loc></url>" for one in rig.publish(3))
+    rig.declare(feeds=(), index=None)
+    rig.site.on("/sitemap_news", reply(body=f"<urlset>{links}</urlset>"))
+    rig.site.on("/d-", reply(body=BLOCK_PAGE.replace("Just a moment", "Checking your browser")))
+    rig.run_once()
+    assert "bodies" in rig.problems()
+
+
+def test_pages_with_a_false_charset_or_endless_nesting_stop_nothing(rig):
+    articles = rig.publish(4)
+    for article, charset in zip(articles, ("utf-16", "hex"), strict=False):
+        page = rig.site.page(article.path)
+        rig.site.on(article.path, reply(body=page, Content_Type=f"text/html; charset={charset}"))
+    rig.site.on("/d-3/", reply(body="<div>" * 150_000))
+    rig.run_once()
+    assert rig.whole() == [2, 4]
+    assert "tags" in rig.set_aside()[3]
+
+
 class TestPoliteness:
+    def test_a_long_crawl_delay_is_waited_out_across_a_redirect(self, rig):
+        [article] = rig.publish(1)
+        rig.site.on("/robots.txt", reply(body="User-agent: *\nCrawl-delay: 40"))
+        rig.site.on("single=1", reply(301, Location=article.path))
+        rig.run_once()
+        assert rig.whole() == [1]
+
     def test_robots_txt_is_obeyed(self, rig):
         rig.publish(2)
         rules = (
