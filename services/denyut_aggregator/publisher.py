@@ -22,6 +22,11 @@ _DUTY = 0.15
 _REACH = Window(100)
 
 
+def latest_alerts(memory: Memory) -> dict[str, Alert]:
+    stored = memory.items("alerts").items()
+    return {sector: Alert.model_validate_json(alert) for sector, alert in stored}
+
+
 class Publisher:
     """Only one may be at work on a ledger at a time."""
 
@@ -74,8 +79,7 @@ class Publisher:
             for signal in compute_signals(counts, window, today)
             if signal != self.signals.get((signal.sector, signal.window))
         ]
-        stored = self._memory.items("alerts").items()
-        self.alerts = {sector: Alert.model_validate_json(alert) for sector, alert in stored}
+        self.alerts = latest_alerts(self._memory)
         alerts = list(alerts_due(counts, today, self.alerts))
         self._work_s = time.thread_time() - began
         return updates, alerts

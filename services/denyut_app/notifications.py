@@ -3,8 +3,9 @@
 import asyncio
 import json
 import logging
+import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 
 from denyut.alerts import Alert
 from denyut.errors import InputError
@@ -15,6 +16,10 @@ log = logging.getLogger(__name__)
 
 _CHECK_EVERY_S = 1
 _LONGEST_RETRY_S = 600
+
+
+def as_announced(alerts: Iterable[Alert]) -> dict[str, dict[str, str]]:
+    return {"announced": {alert.sector: f"{alert.id} {alert.state}" for alert in alerts}}
 
 
 class Notifier:
@@ -37,21 +42,21 @@ class Notifier:
                     )
                 self._channels[f"{zlib.crc32(address.encode()):08x}"] = position, channel
 
-    def announce(self, alerts: Sequence[Alert]) -> None:
+    def announce(self, alerts: Iterable[Alert]) -> None:
+        """Safe to repeat: an alert that was announced before is passed over."""
         for alert in alerts:
-            log.log(
-                logging.WARNING if alert.state == "raised" else logging.INFO, "%s", alert.describe()
-            )
-            self.post(
-                f"{alert.id} {alert.state}",
-                f"Denyut: alert {alert.state} for {alert.sector}",
-                alert.describe(),
-            )
+            notes = as_announced([alert])
+            if self._memory.get("announced", [alert.sector]) != notes["announced"]:
+                message = alert.describe()
+                log.log(logging.WARNING if alert.state == "raised" else logging.INFO, "%s", message)
+                self.post(f"Denyut: alert {alert.state} for {alert.sector}", message, notes)
 
-    def post(self, key: str, title: str, body: str) -> None:
-        if self._channels:
-            notice = json.dumps([title, body])
-            self._memory.write({self._outbox: {f"{name} {key}": notice for name in self._channels}})
+    def post(self, title: str, body: str, notes: Mapping[str, Mapping[str, str | None]]) -> None:
+        """`notes` record that it was posted, and are written in the same step."""
+        notice = json.dumps([title, body])
+        # The keys sort by time, so that "recovered" never overtakes "failing".
+        outbox = {f"{name} {time.time_ns()} {title}": notice for name in self._channels}
+        self._memory.write({self._outbox: outbox, **notes})
 
     async def keep_sending(self) -> None:
         wait_s = _CHECK_EVERY_S
@@ -63,7 +68,9 @@ class Notifier:
     def send(self) -> bool:
         """Tries each waiting notice once. Returns whether none is left."""
         failed = set()
-        for key, notice in self._memory.items(self._outbox).items() if self._channels else ():
+        for key, notice in (
+            sorted(self._memory.items(self._outbox).items()) if self._channels else ()
+        ):
             name = key.partition(" ")[0]
             if name in self._channels and name not in failed:
                 position, channel = self._channels[name]

@@ -18,7 +18,7 @@ _MENDING_S = 10
 class State(NamedTuple):
     ledger: Ledger
     memory: Memory
-    place: str
+    advice_when_empty: str
     is_whole: Callable[[], bool] = lambda: True
     """False while Redis may hold only part of the counts, after a loss."""
 
@@ -35,10 +35,12 @@ def open_state(settings: Settings, *, create: bool = True) -> Iterator[State]:
             def is_whole() -> bool:
                 return server.checkpoint().is_whole or ledger.span() is None
 
-            yield State(ledger, RedisMemory(server), "Redis", is_whole)
+            advice = "Redis holds no counts. If it has lost them, run `denyut rebuild`."
+            yield State(ledger, RedisMemory(server), advice, is_whole)
     else:
         with Database(settings.data, create=create) as database:
-            yield State(SqliteLedger(database), SqliteMemory(database), str(settings.data))
+            advice = f"{settings.data} has no news yet. Try `denyut run` or `denyut ingest`."
+            yield State(SqliteLedger(database), SqliteMemory(database), advice)
 
 
 def wait_until_whole(state: State) -> None:

@@ -63,9 +63,9 @@ class SourceWatch:
                 metrics.SOURCE_AGE.labels(source).set(max(age.total_seconds(), 0))
             if health.is_dead(now) and source not in told:
                 problems = "; ".join(health.problems.values())
-                self._notifier.post(f"{source} failing", f"Denyut: {source} is failing", problems)
-                self._memory.write({"told": {source: "failing"}})
+                self._notifier.post(
+                    f"Denyut: {source} is failing", problems, {"told": {source: ""}}
+                )
             elif not health.problems and source in told:
                 body = "It yields articles again."
-                self._notifier.post(f"{source} recovered", f"Denyut: {source} recovered", body)
-                self._memory.write({"told": {source: None}})
+                self._notifier.post(f"Denyut: {source} recovered", body, {"told": {source: None}})

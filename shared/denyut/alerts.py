@@ -16,6 +16,7 @@ WEEK, MONTH = Window(7), Window(30)
 LOOK_BACK = timedelta(days=7)
 # Nineteen rows are tested every day, so merely leaving the interval would happen all the time.
 MARGIN = 0.25
+_DAYS_SHORT = 2
 
 
 class Alert(Message):
@@ -52,7 +53,13 @@ def alerts_due(
             continue
         # A turn that a backfill uncovers is not news if it was there a week ago, or has ended.
         is_new = not _unusual(earlier) and (week.balance or 0) < (week.normal or 0)
-        judged = [signal for signal in (month, week) if signal.status is Status.BELOW_NORMAL]
+        judged = [
+            signal
+            for signal, week_ago in zip((week, month), earlier, strict=True)
+            if signal.status is Status.BELOW_NORMAL
+            # Backfills go newest first, and last week looks fine until it has been fetched.
+            and week_ago.days_collected >= signal.days_collected - _DAYS_SHORT
+        ]
         if is_new and (signal := _unusual(judged)) and not (last and last.signal.as_of == today):
             sector = signal.sector
             yield Alert(

@@ -20,10 +20,10 @@ _SIGNAL = ("sector", "window")
 
 OUTCOMES = {
     "scraper": ("fetched", "headline_only", "set_aside", "retried"),
-    "cleaner": ("cleaned", "set_aside", "dead"),
-    "classifier": ("up", "down", "price", "neutral", "off_topic", "dead"),
-    "aggregator": ("recorded", "dead"),
-    "archiver": ("recorded", "dead"),
+    "cleaner": ("cleaned", "set_aside", "dead", "expired"),
+    "classifier": ("up", "down", "price", "neutral", "off_topic", "dead", "expired"),
+    "aggregator": ("recorded", "dead", "expired"),
+    "archiver": ("recorded", "dead", "expired"),
 }
 
 ITEMS = Counter("denyut_items", "Items that a stage has dealt with", ["stage", "outcome"])

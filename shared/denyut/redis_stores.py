@@ -1,6 +1,7 @@
 """The ledger and the memory, on Redis."""
 
 import json
+import secrets
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
@@ -78,7 +79,8 @@ class RedisServer:
                 socket_connect_timeout=_TIMEOUT_S,
                 retry=Retry(NoBackoff(), 1),
             )
-        except ValueError:
+            self._client.connection_pool.make_connection()  # Checks the address's options.
+        except (ValueError, TypeError):
             # The cause may quote the address, password and all.
             raise InputError("DENYUT_REDIS is not an address like redis://host:6379/0") from None
 
@@ -99,14 +101,16 @@ class RedisServer:
         with self.client() as client:
             server, stored = client.pipeline().info("server").get(self.key("checkpoint")).execute()
         run_id = str(server.get("run_id"))
-        whole_in, offsets = json.loads(stored or "[null, []]")
+        whole_in, offsets, *_ = json.loads(stored or "[null, []]")
         return Checkpoint(dict(offsets), whole_in == run_id, run_id, stored or "")
 
     def save_checkpoint(
         self, since: Checkpoint, offsets: Mapping[int, int], *, is_whole: bool
     ) -> bool:
         """Does nothing, and returns False, if the checkpoint was lost or replaced `since`."""
-        note = json.dumps([since.run_id if is_whole else None, sorted(offsets.items())])
+        # The random part tells this note from a like one that was written after a loss.
+        whole_in = since.run_id if is_whole else None
+        note = json.dumps([whole_in, sorted(offsets.items()), secrets.token_hex(8)])
         with self.client() as client:
             return bool(client.eval(_SWAP, 1, self.key("checkpoint"), since.stored, note))
 

@@ -16,7 +16,7 @@ from denyut_app.pipeline import record
 from scripts.local_services import free_port
 from tests.support.articles import judged
 from tests.support.command import Denyut, wait_for
-from tests.support.news import slump_rows, write_jsonl
+from tests.support.news import quiet_rows, slump_rows, write_jsonl
 from tests.support.sites import FastClock, MockSite, reply, webhook, write_sources
 
 
@@ -83,7 +83,7 @@ def test_run_serves_metrics_and_sends_an_alert_once_even_across_restarts(denyut,
     process = denyut.start("run", env=env)
     try:
         wait_for(lambda: site.asked("/d-"))
-        denyut("ingest", write_jsonl(tmp_path / "slump.jsonl", slump_rows()))
+        denyut("ingest", write_jsonl(tmp_path / "slump.jsonl", quiet_rows() + slump_rows()))
         wait_for(lambda: any(notice["title"].endswith("raised for G") for notice in notices))
         metrics = httpx.get(f"http://127.0.0.1:{port}/metrics").text
         assert httpx.get(f"http://127.0.0.1:{port}/health").json()["healthy"]

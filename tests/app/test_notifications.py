@@ -35,7 +35,7 @@ def test_an_email_waits_through_a_dead_server_and_a_restart(memory, caplog):
         notify=f"mailto://127.0.0.1:{port}?from=denyut@kantor.test&to=rahasia@kantor.test"
     )
     first = Notifier(settings, memory, "run")
-    first.post("key", "Sektor C", "Turun tajam")
+    first.post("Sektor C", "Turun tajam", {})
     assert not first.send()
     assert "rahasia" not in caplog.text
 

@@ -131,5 +131,11 @@ class TestAlerts:
     def test_a_turn_that_a_backfill_uncovers_is_not_sent(self, ago):
         assert self.follow(self.STEADY + votes("F", down=200, ago=ago), [0]) == []
 
+    def test_a_long_slump_that_is_backfilled_newest_first_is_not_sent(self):
+        counts = Counter()
+        for ago in range(45):
+            counts += votes("F", down=5, ago=ago)
+            assert self.follow(counts, [0]) == []
+
     def test_a_stopped_scraper_does_not_clear_an_alert(self):
         assert self.follow(collected() + votes("F", down=40), [0, 50]) == [(0, "raised")]

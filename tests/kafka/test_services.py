@@ -1,12 +1,14 @@
 import asyncio
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import jsonschema
 import pytest
-from aiokafka.admin import NewTopic
+from aiokafka import TopicPartition
+from aiokafka.admin import NewTopic, RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from denyut.kafka import topics
@@ -18,7 +20,7 @@ from scripts.local_services import Redis, free_port
 from tests.support.articles import judged
 from tests.support.cluster import Cluster
 from tests.support.command import Denyut, require, wait_for
-from tests.support.news import counts_in, invented_rows, slump_rows, write_jsonl
+from tests.support.news import counts_in, invented_rows, quiet_rows, slump_rows, write_jsonl
 
 ROOT = Path(__file__).parents[2]
 
@@ -69,7 +71,7 @@ def test_topics_are_created_once_and_one_made_by_accident_is_mended(tmp_path, ka
 
 def test_signals_and_one_alert_reach_subscribers_and_outlive_the_loss_of_redis(cluster):
     workers = [*cluster.start_stages(), cluster.start("aggregator")]
-    feed(cluster, slump_rows(days_ago=200, what="Penumpang Kereta"))
+    feed(cluster, quiet_rows() + slump_rows(days_ago=200, what="Penumpang Kereta"))
     cluster.drain()
     assert values(cluster, topics.ALERTS) == []
 
@@ -211,6 +213,68 @@ def test_a_flood_of_dead_letters_stops_the_stage_without_committing_it(cluster):
     cluster.start("cleaner", dead_letter_limit=1000)
     cluster.drain(["cleaner"])
     assert len(cluster.denyut.records("dead", "list")) == 400
+
+    cluster.stop(cluster.workers[0])
+    cluster.denyut("dead", "replay")
+    cluster.start("cleaner")
+    cluster.drain(["cleaner"])
+    assert len(cluster.denyut.records("dead", "list")) == 400
+
+
+def test_a_committed_offset_past_the_end_of_the_topic_loses_nothing(cluster):
+    cluster.move("cleaner", 100)
+    cluster.start_stages(["cleaner"])
+    feed(cluster, slump_rows())
+    wait_for(lambda: len(cluster.read(topics.CLEAN)) == 60, 30)
+
+
+def test_messages_that_expire_unread_are_reported(cluster):
+    cluster.move("cleaner", 0)
+    feed(cluster, slump_rows())
+
+    async def expire_all():
+        async with admin(cluster.settings) as client:
+            name = cluster.settings.prefixed(topics.RAW)
+            await client.delete_records(
+                {TopicPartition(name, at): RecordsToDelete(-1) for at in range(6)}
+            )
+
+    asyncio.run(expire_all())
+    [worker] = cluster.start_stages(["cleaner"])
+    assert "60 messages expired unread" in worker.log.read_text()
+    feed(cluster, slump_rows())
+    cluster.drain(["cleaner"])
+    assert len(cluster.read(topics.CLEAN)) == 60
+
+
+def test_other_producers_may_compress(cluster):
+    require("kcat")
+    message = json.dumps(
+        {"source": "x", "text": "naik " * 500, "received_at": "2026-01-01T00:00:00Z"}
+    )
+    for codec in ("gzip", "lz4", "snappy", "zstd"):
+        command = ["kcat", "-P", "-z", codec, "-b", cluster.kafka.address]
+        subprocess.run(
+            [*command, "-t", cluster.settings.prefixed(topics.RAW)],
+            input=message,
+            text=True,
+            check=True,
+        )
+    cluster.start_stages(["cleaner"])
+    wait_for(lambda: len(cluster.read(topics.CLEAN)) == 4, 30)
+
+
+def test_a_frozen_publishers_late_signal_does_not_stay_the_last_word(cluster):
+    [frozen] = cluster.start_stages(["aggregator"])
+    stale = wait_for(lambda: published(cluster))
+    frozen.process.send_signal(signal.SIGSTOP)
+    cluster.start("aggregator")
+    wait_for(lambda: published(cluster)["revision"] > stale["revision"])
+
+    cluster.send(topics.SIGNALS, json.dumps(stale).encode())
+    frozen.process.send_signal(signal.SIGCONT)
+
+    wait_for(lambda: values(cluster, topics.SIGNALS)[-1]["revision"] > stale["revision"], 30)
 
 
 def test_a_command_gives_up_on_a_dead_server_and_keeps_the_password_to_itself(tmp_path):

@@ -10,8 +10,9 @@ from subprocess import Popen, TimeoutExpired
 import httpx
 
 from denyut.errors import OutageError
+from denyut.kafka.groups import move_group, position_of
 from denyut.kafka.producer import Producer, Record
-from denyut.kafka.reader import Reader, lag_of
+from denyut.kafka.reader import Reader
 from denyut.redis_stores import RedisLedger, RedisServer
 from denyut.settings import Settings
 from scripts.local_services import free_port
@@ -91,7 +92,7 @@ class Cluster:
 
     def lag(self, stage):
         with suppress(OutageError):
-            return asyncio.run(lag_of(self.settings, stage))
+            return asyncio.run(position_of(self.settings, stage)).lag
         return None
 
     def drain(self, stages=STAGES, timeout_s=120):
@@ -100,6 +101,17 @@ class Cluster:
             wait_for(
                 lambda stage=stage: self.lag(stage) == 0, timeout_s, f"the {stage} to catch up"
             )
+
+    def move(self, stage, offset):
+        """Sets the stage's committed offset on every partition, once its workers have left."""
+
+        def moved():
+            with suppress(OutageError):
+                asyncio.run(move_group(self.settings, stage, dict.fromkeys(range(6), offset)))
+                return True
+            return False
+
+        wait_for(moved, what=f"the {stage}'s group to be empty")
 
     def counts(self):
         with RedisServer(self.settings) as server:

@@ -8,14 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import KafkaError
-
 from denyut.clock import Clock
 from denyut.health import through_outages
 from denyut.kafka import topics
 from denyut.kafka.producer import Producer
-from denyut.kafka.reader import group_of
 from denyut.news_files import NewsFile
 from denyut_app.demo.site import SampleSite, sample_articles, serve
 from scripts.local_services import Kafka, Redis
@@ -57,27 +53,7 @@ class Faults:
         name = self.chance.choice(STAGES)
         for worker in self.cluster.named(name):
             self.cluster.stop(worker)
-        wait_for(lambda: asyncio.run(self._rewind(name)), what=f"the {name}'s group to be empty")
-
-    async def _rewind(self, name):
-        settings = self.cluster.settings
-        consumer = AIOKafkaConsumer(
-            bootstrap_servers=settings.kafka,
-            group_id=group_of(name, settings),
-            enable_auto_commit=False,
-        )
-        partitions = [
-            TopicPartition(settings.prefixed(topics.SOURCE_OF[name]), at) for at in range(6)
-        ]
-        try:
-            await consumer.start()
-            consumer.assign(partitions)
-            await consumer.commit(dict.fromkeys(partitions, 0))
-        except KafkaError:
-            return False
-        finally:
-            await consumer.stop()
-        return True
+        self.cluster.move(name, 0)
 
     def poison(self):
         topic = self.chance.choice((topics.RAW, topics.CLEAN, topics.CLASSIFIED))

@@ -62,3 +62,12 @@ def slump_rows(days_ago=0, what="Penjualan Mobil"):
         }
         for number in range(60)
     ]
+
+
+def quiet_rows():
+    """Forty collected days with no vote, for a turn to stand out from."""
+    today = datetime.now(WIB).date()
+    return [
+        {"title": "Polisi Tangkap Pencuri", "date": str(today - timedelta(days=ago))}
+        for ago in range(40)
+    ]

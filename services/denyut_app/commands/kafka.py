@@ -69,11 +69,12 @@ def create(
 def lag(form: OutputFormat = Format.TABLE, data: Data = None) -> None:
     """Show how many messages wait for each stage."""
     settings = _settings()
-    from denyut.kafka.reader import lag_of
+    from denyut.kafka.groups import position_of
     from denyut.kafka.topics import SOURCE_OF
 
     records = [
-        {"stage": stage, "waiting": asyncio.run(lag_of(settings, stage))} for stage in SOURCE_OF
+        {"stage": stage, "waiting": asyncio.run(position_of(settings, stage)).lag}
+        for stage in SOURCE_OF
     ]
     write_records(records, form, ("stage", "waiting"))
 

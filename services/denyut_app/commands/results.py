@@ -56,7 +56,7 @@ def signals(
             if span := state.ledger.span():
                 log.info("The news stored runs from %s to %s. Try --as-of %s.", *span, span[1])
             else:
-                log.info("%s has no news yet. Try `denyut run` or `denyut ingest`.", state.place)
+                log.info("%s", state.advice_when_empty)
         if failing := [name for name, one in read_health(state.memory).items() if one.problems]:
             log.warning("Failing: %s. See `denyut sources status`.", ", ".join(failing))
 

@@ -24,7 +24,13 @@ async def replay(settings: Settings, letters: Sequence[DeadLetter]) -> None:
             # The aggregator and the archiver each write a letter about the same message.
             if (origin := (letter.topic, letter.partition, letter.offset)) not in sent:
                 await producer.send(
-                    [Record(letter.topic, letter.id, base64.b64decode(letter.payload or ""))]
+                    [
+                        Record(
+                            letter.topic,
+                            topics.REPLAY_MARK + letter.id,
+                            base64.b64decode(letter.payload or ""),
+                        )
+                    ]
                 )
                 sent.add(origin)
             await producer.send([Record(topics.DEAD, letter.id, None)])

@@ -17,7 +17,7 @@ from denyut.redis_stores import RedisLedger, RedisMemory, RedisServer
 from denyut.settings import Settings
 from denyut.signals import SignalUpdate
 from denyut.tasks import until_first_ends
-from denyut_aggregator.publisher import Publisher
+from denyut_aggregator.publisher import Publisher, latest_alerts
 from denyut_app.distributed.recovery import advance_checkpoint, catch_up
 from denyut_app.notifications import Notifier
 
@@ -45,7 +45,9 @@ class _Leader:
         self._settings = settings
         self._server = server
         self._name = secrets.token_hex(8)
-        self._notifier = Notifier(settings, RedisMemory(server), "aggregator")
+        self._memory = RedisMemory(server)
+        self._notifier = Notifier(settings, self._memory, "aggregator")
+        self._has_led = False
 
     def hold_lease(self, seconds: float = _LEASE_S) -> bool:
         return self._server.hold(_LEASE, self._name, seconds)
@@ -53,7 +55,14 @@ class _Leader:
     async def serve_a_term(self) -> None:
         """Returns at once if another worker leads, and otherwise when the lease is lost."""
         if not await asyncio.to_thread(self.hold_lease):
+            if self._has_led:
+                # If this worker was frozen, its last signals came after its successor's, and
+                # compaction would keep them. So the successor is asked to send all of its own.
+                note = {"publisher": {"resend": secrets.token_hex(8)}}
+                await asyncio.to_thread(self._memory.write, note)
+                self._has_led = False
             return
+        self._has_led = True
         try:
             await until_first_ends(self._keep_lease(), self._publish())
         finally:
@@ -63,11 +72,16 @@ class _Leader:
         while await asyncio.to_thread(self.hold_lease):  # noqa: ASYNC110
             await asyncio.sleep(_RENEW_EVERY_S)
 
-    async def _keep_checkpoint(self) -> None:
-        """Returns as soon as Redis may have lost something."""
+    async def _resend_mark(self) -> object:
+        return await asyncio.to_thread(self._memory.get, "publisher", ["resend"])
+
+    async def _keep_checkpoint(self, resend_mark: object) -> None:
+        """Returns as soon as Redis may have lost something, or a resend is asked for."""
         for check in itertools.count(1):
             await asyncio.sleep(_RENEW_EVERY_S)
             if not (await asyncio.to_thread(self._server.checkpoint)).is_whole:
+                return
+            if await self._resend_mark() != resend_mark:
                 return
             if check % _CHECKS_A_CHECKPOINT == 0:
                 await advance_checkpoint(self._settings, self._server)
@@ -78,6 +92,11 @@ class _Leader:
             log.warning("Redis was emptied or restarted; counting what it may have lost")
             await catch_up(settings, server, lambda done, total: None)
         term = await asyncio.to_thread(server.checkpoint)
+        resend_mark = await self._resend_mark()
+        # An outage may have come between an alert's message and its notice.
+        await asyncio.to_thread(
+            lambda: self._notifier.announce(latest_alerts(self._memory).values())
+        )
         health.report("publisher", None)
         log.info("This worker publishes the signals")
 
@@ -97,7 +116,9 @@ class _Leader:
             await asyncio.to_thread(self._notifier.announce, alerts)
 
         async with Producer(settings) as producer:
-            publisher = Publisher(RedisLedger(server), RedisMemory(server), Clock(), send)
+            publisher = Publisher(RedisLedger(server), self._memory, Clock(), send)
             await until_first_ends(
-                publisher.keep_publishing(), self._keep_checkpoint(), self._notifier.keep_sending()
+                publisher.keep_publishing(),
+                self._keep_checkpoint(resend_mark),
+                self._notifier.keep_sending(),
             )

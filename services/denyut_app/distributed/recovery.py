@@ -7,12 +7,14 @@ from denyut.alerts import Alert
 from denyut.errors import OutageError
 from denyut.kafka import topics
 from denyut.kafka.decoding import decode_usable, process_isolating
-from denyut.kafka.reader import Offsets, Reader, committed_offsets, latest_by_key
+from denyut.kafka.groups import committed_offsets
+from denyut.kafka.reader import Offsets, Reader, latest_by_key
 from denyut.messages import ClassifiedArticle
 from denyut.redis_stores import RedisLedger, RedisMemory, RedisServer
 from denyut.settings import Settings
 from denyut.signals import SignalUpdate
 from denyut_aggregator.stage import aggregate
+from denyut_app.notifications import as_announced
 
 Progress = Callable[[int, int], None]
 Batch = Sequence[ClassifiedArticle]
@@ -61,13 +63,14 @@ async def catch_up(
     end = await replay_history(
         settings, count, progress, None if from_start else checkpoint.offsets
     )
-    await _restore_publisher(settings, RedisMemory(server))
+    if not checkpoint.is_whole:
+        await _restore_publisher(settings, RedisMemory(server), all_lost=not checkpoint.offsets)
     await asyncio.to_thread(server.save_checkpoint, checkpoint, end, is_whole=True)
     if not (await asyncio.to_thread(server.checkpoint)).is_whole:
         raise OutageError("Redis was emptied or restarted again during the rebuild")
 
 
-async def _restore_publisher(settings: Settings, memory: RedisMemory) -> None:
+async def _restore_publisher(settings: Settings, memory: RedisMemory, *, all_lost: bool) -> None:
     """So that no alert is raised twice, and revisions go on from where they were."""
     alerts = decode_usable((await latest_by_key(settings, topics.ALERTS)).values(), Alert)
     signals = decode_usable((await latest_by_key(settings, topics.SIGNALS)).values(), SignalUpdate)
@@ -75,7 +78,7 @@ async def _restore_publisher(settings: Settings, memory: RedisMemory) -> None:
         "alerts": {alert.sector: alert.model_dump_json() for alert in alerts},
         "publisher": {"revision": str(max((signal.revision for signal in signals), default=0))},
     }
-    await asyncio.to_thread(memory.write, notes)
+    await asyncio.to_thread(memory.write, (notes | as_announced(alerts)) if all_lost else notes)
 
 
 async def start_if_new(settings: Settings, server: RedisServer) -> None:

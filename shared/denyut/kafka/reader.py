@@ -1,4 +1,4 @@
-"""Reading a topic outside any consumer group, and asking how far a group has come."""
+"""Reading a topic outside any consumer group."""
 
 from collections.abc import AsyncIterator, Mapping
 from typing import Any, Self
@@ -7,17 +7,13 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from denyut.errors import OutageError
 from denyut.kafka.connection import admin, answering, client_options
-from denyut.kafka.topics import MAX_RECORD_BYTES, SOURCE_OF, require_topics
+from denyut.kafka.topics import MAX_RECORD_BYTES, require_topics
 from denyut.settings import Settings
 
 Offsets = dict[int, int]
 """By partition, the offset of the next message."""
 
 _BATCH = 1000
-
-
-def group_of(stage: str, settings: Settings) -> str:
-    return settings.prefixed(f"denyut-{stage}")
 
 
 class Reader:
@@ -27,6 +23,7 @@ class Reader:
         self, settings: Settings, topic: str, start: Mapping[int, int] | None = None
     ) -> None:
         self.position: Offsets = dict(start or {})
+        self.first: Offsets = {}
         self.end: Offsets = {}
         """Where the topic ended when the reader was opened."""
         self._settings = settings
@@ -62,7 +59,7 @@ class Reader:
         for one in partitions:
             wanted = self.position.get(one.partition, 0)
             self.position[one.partition] = min(max(wanted, first[one]), end[one])
-            self.end[one.partition] = end[one]
+            self.first[one.partition], self.end[one.partition] = first[one], end[one]
             self._consumer.seek(one, self.position[one.partition])
 
     async def __aexit__(self, *_: object) -> None:
@@ -86,19 +83,6 @@ class Reader:
             for partition in self._consumer.assignment():
                 self.position[partition.partition] = await self._consumer.position(partition)
         return [record for records in fetched.values() for record in records]
-
-
-async def committed_offsets(settings: Settings, stage: str) -> Offsets:
-    async with admin(settings) as client:
-        offsets = await client.list_consumer_group_offsets(group_of(stage, settings))
-    return {one.partition: found.offset for one, found in offsets.items() if found.offset >= 0}
-
-
-async def lag_of(settings: Settings, stage: str) -> int:
-    """How many messages the stage has yet to commit."""
-    committed = await committed_offsets(settings, stage)
-    async with Reader(settings, SOURCE_OF[stage], committed) as reader:
-        return reader.remaining()
 
 
 async def latest_by_key(settings: Settings, topic: str) -> dict[bytes, bytes]:

@@ -22,14 +22,19 @@ from denyut.errors import DenyutError
 from denyut.health import through_outages
 from denyut.kafka.connection import client_options
 from denyut.kafka.decoding import PoisonError, decode, process_isolating
+from denyut.kafka.groups import Position, group_of, move_group, position_of
 from denyut.kafka.producer import Producer, Record
-from denyut.kafka.reader import group_of, lag_of
-from denyut.kafka.topics import DEAD, MAX_MESSAGE_BYTES, SOURCE_OF, require_topics
+from denyut.kafka.topics import DEAD, MAX_MESSAGE_BYTES, REPLAY_MARK, SOURCE_OF, require_topics
 from denyut.messages import ClassifiedArticle, CleanArticle, DeadLetter, RawArticle
 from denyut.settings import Settings
 from denyut.tasks import until_first_ends
 
 log = logging.getLogger(__name__)
+
+# While a stage waits out an outage, Faust would list every message in hand, again and again.
+logging.getLogger("faust.transport.drivers.aiokafka").addFilter(
+    lambda line: "wait_empty" not in str(line.msg)
+)
 
 In = TypeVar("In", RawArticle, CleanArticle, ClassifiedArticle)
 
@@ -55,13 +60,14 @@ class StageLoop(Generic[In]):
         self._stage: Stage[In] = stage
         self._settings = settings
         self._producer = Producer(settings)
+        self._expired = 0
         self._recent_deaths: deque[bool] = deque(maxlen=_FLOOD_WINDOW)
         metrics.start_counting(stage.name)
 
     async def run(self) -> None:
-        await through_outages("Kafka", lambda: require_topics(self._settings))
+        await through_outages("Kafka", self._mend_position)
         async with self._producer:
-            await until_first_ends(self._consume(), self._measure_lag())
+            await until_first_ends(self._consume(), self._watch_position())
 
     async def _handle(self, events: Sequence[Any]) -> None:
         """The order of these steps is what makes `kill -9` harmless."""
@@ -114,6 +120,8 @@ class StageLoop(Generic[In]):
     def _stop_at_a_flood(self, messages: Sequence[Any], dead: Sequence[DeadLetter]) -> None:
         reasons = {(letter.partition, letter.offset): letter.reason for letter in dead}
         for message in messages:
+            if (message.key or b"").startswith(REPLAY_MARK.encode()):
+                continue  # Known to have failed before, so failing again is no sign of a new bug.
             reason = reasons.get((message.partition, message.offset))
             self._recent_deaths.append(reason is not None)
             if reason and (deaths := sum(self._recent_deaths)) > self._settings.dead_letter_limit:
@@ -154,12 +162,31 @@ class StageLoop(Generic[In]):
             # An orderly stop commits and leaves the group, so that others take over at once.
             await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=_STOP_GRACE_S)
 
-    async def _measure_lag(self) -> None:
-        stage = self._stage
+    async def _mend_position(self) -> None:
+        await require_topics(self._settings)
+        if overrun := (await self._position()).overrun:
+            await move_group(self._settings, self._stage.name, overrun)
+            log.warning("Reading partitions %s again from their start", sorted(overrun))
+
+    async def _watch_position(self) -> None:
         while True:
-            lag = await through_outages("Kafka", lambda: lag_of(self._settings, stage.name))
-            metrics.LAG.labels(stage.name).set(lag)
             await asyncio.sleep(_LAG_EVERY_S)
+            if (await through_outages("Kafka", self._position)).overrun:
+                # Faust would drop every message up to the offset that it remembers.
+                raise DenyutError(
+                    f"{SOURCE_OF[self._stage.name]} is shorter than it was, as after a restore. "
+                    "Start this service again, and it will read the topic anew."
+                )
+
+    async def _position(self) -> Position:
+        name = self._stage.name
+        position = await position_of(self._settings, name)
+        metrics.LAG.labels(name).set(position.lag)
+        if (lost := position.expired - self._expired) > 0:
+            log.error("%d messages expired unread; backfill or ingest their days again", lost)
+            metrics.ITEMS.labels(name, "expired").inc(lost)
+        self._expired = position.expired
+        return position
 
 
 def _faust_app(group: str, settings: Settings, batch: int) -> Any:
@@ -177,6 +204,7 @@ def _faust_app(group: str, settings: Settings, batch: int) -> Any:
         broker_max_poll_records=batch,
         stream_buffer_maxsize=4 * batch,
         broker_commit_interval=1,
+        consumer_metadata_max_age_ms=30_000,  # How soon added partitions are read.
         # A killed worker's partitions wait this long for another.
         broker_session_timeout=8,
         broker_heartbeat_interval=1,

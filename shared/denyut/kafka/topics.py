@@ -20,6 +20,9 @@ ALERTS = "gdp.alerts"
 
 SOURCE_OF = {"cleaner": RAW, "classifier": CLEAN, "aggregator": CLASSIFIED, "archiver": CLASSIFIED}
 
+REPLAY_MARK = "replay "
+"""Begins the key of a message that comes back from the dead letters."""
+
 MAX_MESSAGE_BYTES = 8 * 2**20
 # Leaves room for a dead letter, which holds a whole message in Base64.
 MAX_RECORD_BYTES = 16 * 2**20
