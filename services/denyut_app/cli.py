@@ -43,7 +43,9 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def _before_any_command(
     data: Data = None,
-    version: Annotated[bool, typer.Option("--version", callback=_print_version)] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Rolling up/down signals for the 17 sectors of Indonesia's GDP, read from the news."""
     if data:

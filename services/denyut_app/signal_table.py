@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -15,11 +14,11 @@ from denyut_app.output import Format, write_records
 _STATUSES = {
     Status.BELOW_NORMAL: ("▼ below normal", "bold red"),
     Status.ABOVE_NORMAL: ("▲ above normal", "bold blue"),
-    Status.NORMAL: ("  normal", ""),
-    Status.TOO_LITTLE_NEWS: ("  too little news", "dim"),
-    Status.TOO_LITTLE_HISTORY: ("  too little history", "dim"),
-    Status.NO_NEWS: ("  no news", "dim"),
-    Status.NOT_COLLECTED: ("  not collected", "dim"),
+    Status.NORMAL: ("normal", ""),
+    Status.TOO_LITTLE_NEWS: ("too little news", "dim"),
+    Status.TOO_LITTLE_HISTORY: ("too little history", "dim"),
+    Status.NO_NEWS: ("no news", "dim"),
+    Status.NOT_COLLECTED: ("not collected", "dim"),
 }
 _LEGEND = (
     "balance = (up − down) / (up + down). normal = the sector's usual balance.\n"
@@ -32,11 +31,11 @@ def write_signals(signals: Sequence[Signal], form: Format, title: str = "GDP sig
         records = (signal.model_dump(mode="json") for signal in signals)
         write_records(records, form, list(Signal.model_fields))
         return
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="underline")
     table.add_column("sector", no_wrap=True)
-    for heading in ("up", "down", "plans", "balance", "95% interval", "normal"):
+    for heading in ("up", "down", "plans", "balance", "95% range", "normal"):
         table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column("  status", no_wrap=True)
+    table.add_column("status", no_wrap=True)
     for signal in signals:
         words, style = _STATUSES[signal.status]
         table.add_row(

@@ -54,7 +54,10 @@ def run_until_stopped(job: Coroutine[Any, Any, None]) -> bool:
 
 @contextmanager
 def progress(what: str) -> Iterator[Callable[..., None]]:
-    """Yields `update(done, total, note="")`: a bar on a terminal, else a line now and then."""
+    """Yields `update(done, total, note="")`: a bar on a terminal, else a line now and then.
+
+    `update(0, 0)` says that there is nothing to wait for.
+    """
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
@@ -76,7 +79,7 @@ def progress(what: str) -> Iterator[Callable[..., None]]:
         ) as bar:
             task = bar.add_task(what, total=None, note="")
             yield lambda done, total, note="": bar.update(
-                task, completed=done, total=total, note=note
+                task, completed=done, total=total, note=note, visible=bool(total or note)
             )
         return
 
@@ -84,7 +87,7 @@ def progress(what: str) -> Iterator[Callable[..., None]]:
 
     def update(done: int, total: int, note: str = "") -> None:
         nonlocal last_line
-        if time.monotonic() - last_line >= _LOG_PROGRESS_EVERY_S:
+        if (total or note) and time.monotonic() - last_line >= _LOG_PROGRESS_EVERY_S:
             last_line = time.monotonic()
             log.info("%s", f"{what}: {done:,} of {total:,} {note}".strip())
 

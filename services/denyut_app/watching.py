@@ -32,6 +32,8 @@ async def show_progress(scraper: Scraper, update: Callable[..., None]) -> None:
         if articles or days:
             note = f"days listed, {outcomes['fetched']:,} articles fetched, {articles:,} waiting"
             update(most_days - days, most_days, note)
+        else:
+            update(most_days := 0, 0)
 
 
 class SourceWatch:

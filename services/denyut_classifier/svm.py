@@ -1,104 +1,26 @@
 """The linear SVM at work. Its file is plain arrays: no pickle, and no scikit-learn to read it."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from denyut.errors import InputError
 from denyut.messages import KINDS, MOVING, CleanArticle, Judgement
 from denyut.sectors import sector_of
+from denyut_classifier.evidence import pick_evidence
 from denyut_classifier.features import Document, Vectorizer
-from denyut_classifier.sentences import split_sentences
-
-Floats = NDArray[np.float64]
+from denyut_classifier.head import Head
 
 FILE_FORMAT = 1
 HEADS = ("kind", "sectors", "subsectors", "timing", "basis")
 
-_DENSE_FROM = 0.11
 _MAX_SECTORS = 3
-_EVIDENCE_CANDIDATES = 10
-_EVIDENCE_CHARACTERS = 600
-# In units of SVM margin: analysts want the sentence with the figure, and the lead is on topic.
-_FIGURE_BONUS = 0.4
-_LATENESS_PENALTY = 0.04
-_FIGURE = re.compile(r"\d ?(?:%|persen|ribu|juta|miliar|triliun|ton|unit|orang)|Rp\.? ?\d", re.I)
-
-
-@dataclass(frozen=True)
-class Head:
-    """One SVM for each class, and the logistic map from their margins to probabilities."""
-
-    classes: tuple[str, ...]
-    steps: csr_array
-    """Weights as multiples of `step_size`, a byte each: a row a feature, a column a class."""
-    step_size: Floats
-    intercept: Floats
-    slopes: Floats
-    offsets: Floats
-
-    def margins(self, features: csr_array) -> Floats:
-        products = features @ self._weights
-        margins: Floats = products.toarray() if issparse(products) else products
-        return margins * self.step_size + self.intercept
-
-    def probabilities(self, features: csr_array, *, many_labels: bool = False) -> Floats:
-        # Summed row by row, not by a matrix product, whose rounding depends on the batch.
-        logits = (self.margins(features)[:, None, :] * self.slopes).sum(axis=2) + self.offsets
-        odds: Floats = np.exp(logits.clip(-50, 50))
-        return odds / (1 + odds if many_labels else odds.sum(axis=1, keepdims=True))
-
-    def likeliest(self, chances: Floats) -> list[str]:
-        return [self.classes[best] for best in chances.argmax(axis=1).tolist()]
-
-    def only(self, columns: list[int]) -> "Head":
-        """Some of the classes of a head whose classes are independent."""
-        return Head(
-            tuple(self.classes[column] for column in columns),
-            self.steps[:, columns],
-            self.step_size[columns],
-            self.intercept[columns],
-            self.slopes[np.ix_(columns, columns)],
-            self.offsets[columns],
-        )
-
-    @cached_property
-    def _weights(self) -> csr_array | NDArray[np.float32]:
-        """Dense weights are much the faster, and are used wherever they waste little memory."""
-        weights = self.steps.astype(np.float32)
-        return weights.toarray() if weights.nnz >= _DENSE_FROM * np.prod(weights.shape) else weights
-
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
-        return {
-            "classes": np.array(self.classes),
-            "steps": self.steps.data.astype(np.int8),
-            "columns": self.steps.indices.astype(np.uint8),
-            "row_sizes": np.diff(self.steps.indptr).astype(np.uint8),
-            "step_size": self.step_size,
-            "intercept": self.intercept,
-            "slopes": self.slopes,
-            "offsets": self.offsets,
-        }
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        starts = np.concatenate(([0], arrays["row_sizes"])).cumsum(dtype=np.int32)
-        steps = csr_array(
-            (arrays["steps"], arrays["columns"].astype(np.int32), starts),
-            shape=(len(starts) - 1, len(arrays["classes"])),
-        )
-        steps.check_format()
-        numbers = (arrays[name] for name in ("step_size", "intercept", "slopes", "offsets"))
-        return cls(tuple(arrays["classes"].tolist()), steps, *numbers)
 
 
 @dataclass
@@ -119,7 +41,7 @@ class SvmModel:
         scores = chances["kind"].round(6).tolist()
         sectors = self._sectors(features, kinds)
         subsectors = self._subsectors(features, sectors)
-        evidence = self._evidence(articles, kinds)
+        evidence = pick_evidence(articles, kinds, self._sentence_margins)
         return [
             Judgement.model_validate(
                 {
@@ -167,29 +89,10 @@ class SvmModel:
             self._subsector_heads[sector] = head.only(own)
         return self._subsector_heads[sector]
 
-    def _evidence(self, articles: Sequence[CleanArticle], kinds: Sequence[str]) -> list[str]:
-        """The sentence that, read alone, most clearly has the article's kind; else the title."""
-        evidence = [one.title or one.text.partition("\n")[0] for one in articles]
-        candidates = [
-            (row, position, sentence)
-            for row, (article, kind) in enumerate(zip(articles, kinds, strict=True))
-            if article.text and kind in (*MOVING, "price")
-            for position, sentence in enumerate(
-                split_sentences(article.text[:4000])[:_EVIDENCE_CANDIDATES]
-            )
-            if sentence.count(" ") >= 4
-        ]
-        if candidates:
-            sentences = [Document(sentence) for _, _, sentence in candidates]
-            margins = self.heads["kind"].margins(self.vectorizer.transform(sentences)).tolist()
-            best: dict[int, float] = {}
-            for (row, position, sentence), margin in zip(candidates, margins, strict=True):
-                score = margin[self.heads["kind"].classes.index(kinds[row])]
-                score += _FIGURE_BONUS * bool(_FIGURE.search(sentence))
-                score -= _LATENESS_PENALTY * position
-                if score > best.get(row, -np.inf):
-                    best[row], evidence[row] = score, sentence
-        return [sentence[:_EVIDENCE_CHARACTERS] for sentence in evidence]
+    def _sentence_margins(self, sentences: Sequence[str]) -> list[dict[str, float]]:
+        features = self.vectorizer.transform([Document(sentence) for sentence in sentences])
+        margins = self.heads["kind"].margins(features).tolist()
+        return [dict(zip(KINDS, row, strict=True)) for row in margins]
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {

@@ -14,8 +14,9 @@ from denyut.errors import InputError
 from denyut.messages import BASES, KINDS, MOVING, TIMINGS
 from denyut.sectors import VOTING_SECTORS
 from denyut_classifier.features import Document, Vectorizer
+from denyut_classifier.head import Floats, Head
 from denyut_classifier.labels import Example, Labels
-from denyut_classifier.svm import HEADS, Floats, Head, SvmModel
+from denyut_classifier.svm import HEADS, SvmModel
 
 Truth = NDArray[np.bool_]
 
