@@ -9,7 +9,7 @@ import pyarrow.parquet
 import trafilatura
 from selectolax.lexbor import LexborHTMLParser
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import make_union
 from sklearn.svm import LinearSVC
 
 from benchmarks.inputs import real, real_rows
@@ -44,6 +44,10 @@ def cleaner():
         print(f"  {name:42}{len(pages) / taken:7,.0f} pages/s  {speed:5.1f}x")
 
 
+def _main(label):
+    return label[:1] if isinstance(label, list) else label
+
+
 def classifier():
     def heads(rows):
         return [f"{row['title']} {row['text'][:500]}" for row in rows]
@@ -53,8 +57,15 @@ def classifier():
         TfidfVectorizer(ngram_range=(1, 2), min_df=2),
         TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), min_df=2),
     )
-    plain = make_pipeline(features, LinearSVC())
-    plain.fit(heads(labelled), [row["kind"] for row in labelled])
+    matrix = features.fit_transform(heads(labelled))
+    svms = [
+        LinearSVC(tol=0.05).fit(matrix, [str(_main(row[column])) for row in labelled])
+        for column in ("kind", "sectors", "subsectors", "timing", "basis")
+    ]
+
+    def plain(rows):
+        matrix = features.transform(heads(rows))
+        return [svm.predict(matrix) for svm in svms]
 
     rows, now, model = real_rows("fulltext-*", 5000), Clock().now(), load_model("svm")
     articles = clean(
@@ -65,11 +76,11 @@ def classifier():
     )
     seconds = {
         "Denyut's SVM: five heads and evidence": best_of(3, lambda: classify(articles, model)),
-        "scikit-learn pipeline: kind alone": best_of(3, lambda: plain.predict(heads(rows))),
+        "plain scikit-learn: five heads": best_of(3, lambda: plain(rows)),
     }
     print(f"Classifying {len(rows):,} full articles")
     for name, taken in seconds.items():
-        speed = seconds["scikit-learn pipeline: kind alone"] / taken
+        speed = seconds["plain scikit-learn: five heads"] / taken
         print(f"  {name:42}{len(rows) / taken:7,.0f} a second {speed:5.1f}x")
 
 

@@ -58,15 +58,19 @@ class Vectorizer:
 
     def _weigh(self, documents: Sequence[Document]) -> csr_array:
         rows, keys, counts = _count(documents)
-        columns = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        known = np.flatnonzero(self.keys[columns] == keys)
+        # Common features recur in most documents, and are looked up once.
+        starts = np.flatnonzero(np.diff(keys, prepend=~keys[:1]))
+        found = np.searchsorted(self.keys, keys[starts]).clip(max=len(self.keys) - 1)
+        found[self.keys[found] != keys[starts]] = -1
+        columns = found.astype(np.int32).repeat(np.diff(starts, append=len(keys)))
+        known = columns >= 0
         rows, columns, blocks = rows[known], columns[known], keys[known] >> _HASH_BITS
         weights = (1 + np.log(counts[known], dtype=np.float32)) * self.idf[columns]
         groups = rows * len(_BLOCK_LENGTHS) + blocks
         lengths = np.sqrt(np.bincount(groups, weights**2, len(documents) * len(_BLOCK_LENGTHS)))
         scales = np.tile(_BLOCK_LENGTHS, len(documents)) / lengths.clip(min=1)
         weights *= scales.astype(np.float32)[groups]
-        places = rows.astype(np.int32), columns.astype(np.int32)
+        places = rows.astype(np.int32), columns
         return csr_array((weights, places), shape=(len(documents), len(self.keys)))
 
 

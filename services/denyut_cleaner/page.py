@@ -59,15 +59,19 @@ def read_pages(raw: RawArticle) -> Page:
 
 
 def _read_page(html: str, raw: RawArticle) -> Page:
-    wanted = html if raw.body_selector else _without_sidebars(html)
+    wanted = html if raw.body_selector else _without_menus(html)
     if has_too_many_tags(wanted):
         return Page(set_aside=TOO_MANY_TAGS)
     document = _Document(wanted)
+    published_at = document.published_at()
+    if published_at is None and wanted is not html and not has_too_many_tags(html):
+        document = _Document(html)
+        published_at = document.published_at()
     page = Page(
         url=document.url(),
         title=one_line(document.title()),
         author=document.author(),
-        published_at=document.published_at(),
+        published_at=published_at,
         edited_at=document.edited_at(),
         set_aside=document.why_not_reporting(),
     )
@@ -86,13 +90,20 @@ def _read_page(html: str, raw: RawArticle) -> Page:
     return replace(page, text=_extracted_text(html, page.title))
 
 
-def _without_sidebars(html: str) -> str:
-    """Cuts a Detik page where its article ends. What follows is a third of the parsing."""
+def _without_menus(html: str) -> str:
+    """A Detik page's head and its article. Menus and sidebars are most of the parsing."""
     for marker in ("itp_bodycontent", 'class="detail_text"'):
-        if (body := html.rfind(marker)) > 0:
-            end = html.find("</article>", body)
-            # With a card inside the body, that end is the card's.
-            return html if end < 0 or html.find("<article", body, end) > 0 else html[:end]
+        if (text := html.rfind(marker)) > 0:
+            start, end = html.rfind("<article", 0, text), html.find("</article>", text)
+            head_end = html.find("</head>", 0, max(start, 0))
+            article = html[start:end]
+            # Cards nested in it, or parts of it elsewhere, are a layout that we do not know.
+            is_plain = (
+                min(head_end, end) > 0 and "<h1" in article and article.count("<article") == 1
+            )
+            if is_plain and "</article>" not in article and marker not in html[head_end:start]:
+                return html[:head_end] + article
+            break
     return html
 
 

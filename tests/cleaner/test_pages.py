@@ -56,6 +56,21 @@ def test_after_a_redesign_the_general_extractor_finds_the_body():
     assert article.text.splitlines() == PARAGRAPHS
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{date}<article><h1>J</h1>{one}{two}</article>",
+        "<article><h1>J</h1>{date}{one}</article><article><h1>J</h1>{two}</article>",
+        "<article><h1>J</h1>{date}{one}<article>Kartu</article>{two}</article>",
+    ],
+)
+def test_the_body_and_date_are_found_however_articles_are_nested(layout):
+    one, two = (f'<div class="itp_bodycontent">{word}</div>' for word in ("Satu.", "Dua."))
+    date = '<div class="detail__date">10 Mei 2026</div>'
+    article = page(body=layout.format(date=date, one=one, two=two))
+    assert (article.text, str(article.day)) == ("Satu.\nDua.", "2026-05-10")
+
+
 def test_a_page_with_only_a_footer_has_no_body():
     footer = (
         "<div><p>"
