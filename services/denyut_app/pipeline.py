@@ -6,6 +6,7 @@ from pathlib import Path
 
 from denyut.archive import Archive, Selection
 from denyut.database import Database
+from denyut.errors import InputError
 from denyut.messages import ClassifiedArticle, RawArticle
 from denyut.sqlite_stores import SqliteLedger
 from denyut_aggregator.stage import aggregate
@@ -31,7 +32,8 @@ def reclassify_archive(
     seen = replaced = 0
     with Database(folder, create=False) as database:
         archive = Archive(database)
-        total = archive.size()
+        if not (total := archive.size()):
+            raise InputError(f"{folder} has no articles")
         for page in archive.pages(Selection()):
             replaced += record(judge_again(page, model, now), database)
             progress(seen := seen + len(page), total)

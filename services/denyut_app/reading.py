@@ -41,7 +41,7 @@ class Reading:
                 try:
                     file = NewsFile(path, now, self._date_order, self._more_columns)
                     self.rows[path] += 0
-                    if not file.has_dates:
+                    if not file.has_dates and not self._more_columns:
                         log.info("%s has no dates in a column such as `date` or `tanggal`", path)
                     for batch in self._batches_of(file):
                         yield path, batch

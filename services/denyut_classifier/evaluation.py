@@ -35,18 +35,26 @@ def evaluate(pairs: Sequence[Pair]) -> list[Score]:
         _mean("sector_accuracy", (_leads(guess.sectors, label.sectors) for label, guess in moving)),
         _mean(
             "subsector_accuracy",
-            (_leads(guess.subsectors, label.subsectors) for label, guess in moving),
+            (
+                _leads(guess.subsectors, label.subsectors)
+                for label, guess in moving
+                if label.subsectors
+            ),
         ),
         _mean(
             "timing_accuracy",
-            (label.timing == guess.timing for label, guess in moving if guess.timing),
+            (
+                label.timing == guess.timing
+                for label, guess in moving
+                if label.timing and guess.timing
+            ),
         ),
         _mean(
             "basis_accuracy",
             (
                 label.basis == (guess.basis or "unspecified")
                 for label, guess in moving
-                if guess.text
+                if label.basis and guess.text
             ),
         ),
         *(_kind_f1(kind, pairs) for kind in KINDS),

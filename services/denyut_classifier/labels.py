@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from denyut.messages import BASES, KINDS, MOVING, TIMINGS, CleanArticle
-from denyut.sectors import VOTING_SECTORS, sector_of
+from denyut.news_files import NO_VALUE
+from denyut.sectors import SUBSECTORS, VOTING_SECTORS, sector_of
 
 LABEL_COLUMNS = {
     "kind": "kind arah jenis label",
@@ -15,6 +16,7 @@ LABEL_COLUMNS = {
     "basis": "basis",
     "stratum": "stratum",
 }
+_CODES = {code.upper(): code for code in (*VOTING_SECTORS, *SUBSECTORS)}
 _SYNONYMS = {
     "naik": "up",
     "turun": "down",
@@ -30,6 +32,8 @@ _SYNONYMS = {
 
 
 class Labels(NamedTuple):
+    """What the file has no column for is empty or None."""
+
     kind: str
     sectors: tuple[str, ...]
     subsectors: tuple[str, ...]
@@ -52,19 +56,32 @@ def read_labels(cells: Mapping[str, Any]) -> Labels:
     sectors = tuple(dict.fromkeys(map(sector_of, named or detailed)))
     if kind in MOVING and not sectors:
         raise ValueError(f"kind is {kind}, but no sector is given")
+    is_detailed = "subsectors" in cells or named != sectors
+
+    def for_moving(column: str, allowed: tuple[str, ...], blank: str) -> str | None:
+        return (
+            (_choice(cells, column, allowed) or blank)
+            if kind in MOVING and column in cells
+            else None
+        )
+
     return Labels(
         kind=kind,
         sectors=sectors,
-        subsectors=detailed or named,
-        timing=(_choice(cells, "timing", TIMINGS) or "actual") if kind in MOVING else None,
-        basis=(_choice(cells, "basis", BASES) or "unspecified") if kind in MOVING else None,
-        stratum=str(cells.get("stratum") or ""),
+        subsectors=(detailed or named) if is_detailed else (),
+        timing=for_moving("timing", TIMINGS, "actual"),
+        basis=for_moving("basis", BASES, "unspecified"),
+        stratum=_typed(cells, "stratum"),
     )
 
 
+def _typed(cells: Mapping[str, Any], column: str) -> str:
+    typed = str(cells.get(column) or "").strip()
+    return "" if typed.lower() in NO_VALUE else typed
+
+
 def _choice(cells: Mapping[str, Any], column: str, allowed: tuple[str, ...]) -> str | None:
-    typed = re.sub(r"[\W_]", "", str(cells.get(column) or "").lower())
-    if typed in ("", "nan", "none"):
+    if not (typed := re.sub(r"[\W_]", "", _typed(cells, column).lower())):
         return None
     if (value := _SYNONYMS.get(typed, typed)) not in allowed:
         raise ValueError(
@@ -75,15 +92,9 @@ def _choice(cells: Mapping[str, Any], column: str, allowed: tuple[str, ...]) -> 
 
 def _codes(cells: Mapping[str, Any], column: str) -> tuple[str, ...]:
     # BPS writes two of the sectors as "M,N" and "R,S,T,U".
-    typed = re.sub(r"\bM\W*N\b", "MN", str(cells.get(column) or "").upper())
+    typed = re.sub(r"\bM\W*N\b", "MN", _typed(cells, column).upper())
     typed = re.sub(r"\bR\W*S\W*T\W*U\b", "RSTU", typed)
-    codes = [code for code in re.findall(r"\w+", typed) if code != "NAN"]
-    for code in codes:
-        if (
-            not re.fullmatch(r"[A-Z]+(?:\d\d?[A-E]?)?", code)
-            or sector_of(code) not in VOTING_SECTORS
-        ):
-            raise ValueError(f"{column} has {code[:40]!r}, which is no sector's code")
-    return tuple(
-        dict.fromkeys(re.sub(r"(?<=\d).$", lambda m: m[0].lower(), code) for code in codes)
-    )
+    codes = [_CODES.get(code, code) for code in re.findall(r"\w+", typed)]
+    if unknown := [code for code in codes if code.upper() not in _CODES]:
+        raise ValueError(f"{column} has {unknown[0][:40]!r}, which is no sector's code")
+    return tuple(dict.fromkeys(codes))

@@ -1,6 +1,7 @@
 """Fitting the SVM: one linear SVM a class, calibrated on margins that it did not train on."""
 
 import hashlib
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -17,6 +18,8 @@ from denyut_classifier.features import Document, Vectorizer
 from denyut_classifier.head import Floats, Head
 from denyut_classifier.labels import Example, Labels
 from denyut_classifier.svm import HEADS, SvmModel
+
+log = logging.getLogger(__name__)
 
 Truth = NDArray[np.bool_]
 
@@ -38,6 +41,7 @@ def train(
             f"training needs at least {MIN_EXAMPLES} labelled rows, with both up and down among "
             f"them; found {len(labels)} rows"
         )
+    labels = _completed(labels)
     documents = [Document(example.article.title, example.article.text) for example in examples]
     vectorizer = Vectorizer.fit(documents)
     if not len(vectorizer.keys):
@@ -68,6 +72,24 @@ def train(
     return SvmModel(f"svm-{now.astimezone(UTC):%Y%m%dT%H%M%S}-{digest}", vectorizer, heads)
 
 
+def _completed(labels: Sequence[Labels]) -> list[Labels]:
+    """A head that no row has a label for learns to give the plainest answer."""
+    plainest = {"subsectors": "the sector", "timing": "actual", "basis": "unspecified"}
+    missing = [head for head in plainest if not any(getattr(one, head) for one in labels)]
+    for head in missing:
+        log.warning(
+            "No row has a label for %s, so the model will always say %s", head, plainest[head]
+        )
+    return [
+        one._replace(
+            subsectors=one.sectors if "subsectors" in missing else one.subsectors,
+            timing=plainest["timing"] if "timing" in missing else one.timing,
+            basis=plainest["basis"] if "basis" in missing else one.basis,
+        )
+        for one in labels
+    ]
+
+
 def _values(labels: Labels, head: str) -> tuple[str, ...]:
     value = getattr(labels, head)
     return (value,) if isinstance(value, str) else value or ()
@@ -76,8 +98,6 @@ def _values(labels: Labels, head: str) -> tuple[str, ...]:
 def _classes(head: str, labels: Sequence[Labels]) -> tuple[str, ...]:
     fixed = {"kind": KINDS, "sectors": VOTING_SECTORS, "timing": TIMINGS, "basis": BASES}
     found = sorted({code for one in labels for code in one.subsectors})
-    if len(found) > 255:
-        raise InputError(f"{len(found)} sub-sector codes, where the limit is 255")
     return fixed.get(head, tuple(found))
 
 

@@ -11,6 +11,7 @@ _DATELINES = tuple(
     re.compile(pattern)
     for pattern in (
         rf"{_OUTLET}{_DASH}(?P<place>[A-Z][A-Z /]+?) ?[.–-]\s*",
+        rf"{_OUTLET}(?:{_DASH}| )(?P<place>JAKARTA)\.? ",
         rf"{_OUTLET} ?, ?{_PLACE}{_DASH}",
         rf"{_PLACE}(?: ?, ?{_OUTLET}|(?:, [A-Z][\w ]{{1,20}})? \({_OUTLET}\)){_DASH}",
         rf"{_OUTLET}{_DASH}(?P<place>)",

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from denyut.messages import Message
 from denyut.sectors import NAMES
-from denyut.signals import MIN_VOTES, Signal, Status, compute_signals
+from denyut.signals import MIN_SHARE_OF_DAYS, MIN_VOTES, Signal, Status, compute_signals
 from denyut.stores import Cell
 from denyut.windows import Window
 
@@ -73,7 +73,7 @@ def alerts_due(
 
 def _has_recovered(week: Signal, month: Signal) -> bool:
     """Clearing takes more than no longer being unusual, or one slump would be raised many times."""
-    if week.status is Status.NOT_COLLECTED:
+    if week.days_collected < MIN_SHARE_OF_DAYS * LOOK_BACK.days:
         return False  # A stopped scraper is no recovery.
     is_near_normal = (month.balance or 0) >= (month.normal or 0) - MARGIN
     return not _unusual((week,)) and (is_near_normal or month.up + month.down < MIN_VOTES)

@@ -47,15 +47,21 @@ _ZONE_HOURS = {"wib": 7, "wita": 8, "wit": 9, "z": 0, "utc": 0, "gmt": 0}
 _MONTH = "|".join(_MONTHS)
 _YEAR = r"(?P<year>\d{4}|\d\d(?![:.]\d))(?!\d)"
 _NUMERIC = re.compile(rf"(?<![\d:/.-])(?P<one>\d\d?)([/.-])(?P<two>\d\d?)\2{_YEAR}")
-_UNAMBIGUOUS = (
-    re.compile(r"(?<!\d)(?P<year>\d{4})([/.-])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)"),
-    re.compile(rf"(?<![\d:])(?P<day>\d\d?)[ /-]*(?P<month>{_MONTH})[ .,/-]*{_YEAR}"),
-    re.compile(rf"\b(?P<month>{_MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}"),
-    re.compile(r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\.0)?$"),
+_ORDINAL = "(?:st|nd|rd|th)?"
+_UNAMBIGUOUS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"(?<!\d)(?P<year>\d{{4}})([/.-])(?P<month>\d\d?|{_MONTH})\2(?P<day>\d\d?)(?!\d)",
+        rf"(?<![\d:])(?P<day>\d\d?){_ORDINAL}[ /-]*(?P<month>{_MONTH})[ .,/-]*{_YEAR}",
+        rf"\b(?P<month>{_MONTH})\.? (?P<day>\d\d?){_ORDINAL},? {_YEAR}",
+        # Twitter's form, with the year after the time.
+        rf"\b(?P<month>{_MONTH}) (?P<day>\d\d?)(?= \d\d:.* (?P<year>\d{{4}})$)",
+    )
 )
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z)?|\.0)?")
 _TIME = re.compile(
     r"(?<![\d+-])(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
-    r" ?(?P<half>[ap]m\b)?"
+    r" ?(?:(?P<half>[ap])\.?m\b\.?)?"
     r"(?: ?(?:gmt|utc)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
 )
 _ZONE = re.compile(r"(?<![a-z])(wita|wib|wit|utc|gmt|z)(?![a-z])")
@@ -65,6 +71,8 @@ _NUMBER = re.compile(r"\d{5}(?:[.,]\d+)?|(?:\d{9,10}|\d{12,13})(?:\.\d+)?")
 def parse_time(text: str, order: DateOrder = DateOrder.DAY_FIRST) -> datetime | None:
     """The moment that `text` names, in WIB unless it names another zone; None if it names none."""
     text = " ".join(text.lower().split())
+    if compact := _COMPACT.fullmatch(text):
+        text = compact.expand(r"\1-\2-\3 \4:\5:\6\7")
     try:
         if _NUMBER.fullmatch(text):
             return _from_number(float(text.replace(",", ".")))
@@ -92,6 +100,8 @@ def settle_order(dates: Iterable[str]) -> DateOrder:
         match = _NUMERIC.search(text)
         if not match or match["one"].lstrip("0") == match["two"].lstrip("0"):
             continue
+        if any(pattern.search(text.lower()) for pattern in _UNAMBIGUOUS):
+            continue  # What looked like a date was a time with dots: "28 April 2025, 10.05.12".
         readings = {order: day for order in DateOrder if (day := _numeric_day(match, order))}
         on_named_weekday = [
             order
@@ -141,7 +151,7 @@ def _at(day: date, text: str, date_match: re.Match[str]) -> datetime:
         return datetime.combine(day, time(), WIB)
     hour = int(clock["hour"])
     if clock["half"] and hour <= 12:
-        hour = hour % 12 + (12 if clock["half"] == "pm" else 0)
+        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
     if clock["sign"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         offset = -offset if clock["sign"] == "-" else offset

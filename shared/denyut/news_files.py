@@ -23,7 +23,7 @@ _NEWS_COLUMNS = {
     "date": "publishedat publishdate publisheddate publicationdate datepublished pubdate published "
     "publishtime publishedtime tanggalterbit tanggalpublikasi tanggalpublish tanggalberita "
     "tanggalrilis tanggaltayang waktuterbit waktupublikasi tanggalwaktu datetime tanggal date tgl "
-    "waktu time timestamp createdat tanggal* tgl* publish* date* waktu* posted*",
+    "*tanggal* tgl* published* publish*date* date* posted* waktu time timestamp createdat waktu*",
     "time": "jam pukul waktu time",
     "edited": "editedat updatedat modifiedat datemodified lastmodified updated modified",
     "url": "url link tautan articleurl articlelink newsurl linkberita urlberita tautanberita "
@@ -32,7 +32,7 @@ _NEWS_COLUMNS = {
     "channel": "channel kanal section rubrik category kategori",
     "author": "author penulis reporter wartawan byline",
 }
-_NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "unknown"}
+NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "unknown"}
 _TIME_ALONE = re.compile(r"\d\d?[:.]\d\d(?:[:.]\d\d)? ?[A-Za-z]{0,4}")
 
 
@@ -134,4 +134,4 @@ def _text(cell: object) -> str:
         cell = cell.decode(errors="replace")
     # JSON can carry half a surrogate pair, which no database or terminal accepts.
     text = str(cell).strip().encode(errors="replace").decode()
-    return "" if len(text) < 8 and text.lower() in _NO_VALUE else text
+    return "" if len(text) < 8 and text.lower() in NO_VALUE else text

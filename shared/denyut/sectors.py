@@ -33,6 +33,12 @@ ECONOMY_WIDE = "ALL"
 GDP = "GDP"
 VOTING_SECTORS = (*SECTORS, ECONOMY_WIDE)
 
+_PARTS = {"A": 3, "B": 4, "C": 16, "D": 2, "G": 2, "H": 6, "I": 2, "K": 4}
+SUBSECTORS = (
+    *(f"{code}{part}" for code, parts in _PARTS.items() for part in range(1, parts + 1)),
+    *(f"A1{letter}" for letter in "abcde"),
+)
+
 NAMES = {code: sector.name for code, sector in SECTORS.items()} | {
     ECONOMY_WIDE: "Economy-wide",
     GDP: "Weighted total",

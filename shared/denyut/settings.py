@@ -52,7 +52,9 @@ class Settings(BaseSettings):
 
     @field_validator("data")
     @classmethod
-    def _expand_home(cls, path: Path) -> Path:
+    def _as_folder(cls, path: Path) -> Path:
+        if path.expanduser().is_file():
+            raise ValueError(f"{path} is a file, not a folder")
         return path.expanduser()
 
     @classmethod

@@ -33,7 +33,7 @@ class BadRow(NamedTuple):
 class Columns:
     """The columns that a reader wants, each with the names that it goes by, best first.
 
-    A name may end in `*`.
+    A `*` in a name stands for any letters.
     """
 
     def __init__(self, names: Mapping[str, str], *, one_of: Sequence[str]) -> None:

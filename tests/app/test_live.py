@@ -97,6 +97,13 @@ def test_run_serves_metrics_and_sends_an_alert_once_even_across_restarts(denyut,
     assert sum(notice["title"].endswith("for G") for notice in notices) == 1
 
 
+def test_a_single_run_that_is_stopped_does_not_claim_success(denyut, site):
+    process = denyut.start("run", "--once", env={"DENYUT_REQUEST_INTERVAL_S": "0.5"})
+    wait_for(lambda: site.requests)
+    process.terminate()
+    assert process.wait() == 1
+
+
 def test_a_damaged_model_falls_back_to_the_shipped_one_visibly(denyut, tmp_path):
     (tmp_path / "broken.npz").write_text("broken")
     assert "shipped SVM judges" in denyut("run", "--once", "--model", "broken.npz").stderr

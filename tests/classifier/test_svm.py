@@ -65,7 +65,9 @@ def test_a_damaged_or_pickled_model_is_refused(tmp_path):
 
 
 def test_labels_are_read_as_people_type_them():
-    labels = read_labels({"kind": " Naik.", "sectors": "a1C + M,N; R,S,T,U", "basis": "y-on-y"})
+    labels = read_labels(
+        {"kind": " Naik.", "sectors": "a1C + M,N; R,S,T,U", "basis": "y-on-y", "timing": "NA"}
+    )
     assert labels[:5] == ("up", ("A", "MN", "RSTU"), ("A1c", "MN", "RSTU"), "actual", "yoy")
 
 
@@ -85,6 +87,14 @@ def test_a_user_trains_scores_and_reclassifies_with_a_model_of_their_own(denyut,
     trained = denyut("train", "labelled.csv", "--output", "models/mine.npz")
     scores = denyut.records("evaluate", "labelled.csv", "--model", "models/mine.npz")
     assert "row 34: kind is 'naikk'" in trained.stderr
+    assert {one["metric"] for one in scores if one["value"] is None} >= {
+        "timing_accuracy",
+        "subsector_accuracy",
+    }
+    assert (
+        "is not a model"
+        in denyut("train", "labelled.csv", "--output", "labelled.csv", status=1).stderr
+    )
     assert scores[0] == {"metric": "signal_f1", "value": 1.0, "rows": 32}
 
     def education_votes():

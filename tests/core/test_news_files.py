@@ -49,6 +49,7 @@ def saved(tmp_path, content, name="news.csv"):
         f"sep=;\nJUDUL BERITA ;Tanggal Terbit\n{FIRST};13/01/2024 10.00\n{SECOND};01/02/2024 08.30",
         f"tanggal\tjam\tjudul\n1/13/2024\t10:00\t{FIRST}\n2/1/2024\t08:30 WIB\t{SECOND}\n",
         f"Tanggal (scraping);Judul;Tanggal Posting;Jam\n2026-01-01;{FIRST};2024-01-13T00:00:00;11:00 WITA\n2026-01-01;{SECOND};2024-02-01 00:00;08:30",
+        f"judul;publisher;Hari/Tanggal;waktu\n{FIRST};Koran;Sabtu, 13 Januari 2024;10:00\n{SECOND};Koran;Kamis, 1 Feb 2024;08:30",
         CLEAN.replace(f"\n{SECOND}", f"\ntitle,date\n{SECOND}"),
     ],
     ids=[
@@ -60,6 +61,7 @@ def saved(tmp_path, content, name="news.csv"):
         "semicolons",
         "time column",
         "two dates",
+        "day name",
         "joined",
     ],
 )

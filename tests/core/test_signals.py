@@ -138,4 +138,6 @@ class TestAlerts:
             assert self.follow(counts, [0]) == []
 
     def test_a_stopped_scraper_does_not_clear_an_alert(self):
-        assert self.follow(collected() + votes("F", down=40), [0, 50]) == [(0, "raised")]
+        good = sum((votes("F", up=10, ago=ago) for ago in range(7, 120)), Counter())
+        bad = sum((votes("F", 1, 4, ago) for ago in range(7)), Counter())
+        assert [state for _, state in self.follow(good + bad, range(-7, 60))] == ["raised"]

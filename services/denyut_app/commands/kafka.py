@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from denyut.errors import InputError
+from denyut.errors import DenyutError, InputError
 from denyut_app.options import Data, ModelName, OutputFormat, SourcesFile, WindowOption
 from denyut_app.output import Format, write_records
 from denyut_app.terminal import progress, run_until_stopped, set_up_logging
@@ -102,7 +102,8 @@ def service(
         Service.ARCHIVER: services.archiver,
     }
     with serve_metrics(name, settings):
-        run_until_stopped(jobs[name](settings))
+        if not run_until_stopped(jobs[name](settings)) and once:
+            raise DenyutError("stopped before it had caught up; the next run goes on from here")
 
 
 def subscribe(

@@ -120,6 +120,8 @@ def _run(
     if finished:
         write_signals(pipeline.signals(), form, title)
         _fail_if_no_source_works(pipeline.scraper)
+    elif once:
+        raise DenyutError("stopped before it had caught up; the next run goes on from here")
 
 
 def _fail_if_no_source_works(scraper: "Scraper") -> None:

@@ -33,6 +33,8 @@ def train(
 
     if output.is_dir():
         raise InputError(f"{output} is a folder; name a file, such as {output / 'svm.npz'}")
+    if output.exists() and output.suffix != ".npz":
+        raise InputError(f"{output} exists and is not a model; name a file that ends in .npz")
     output.parent.mkdir(parents=True, exist_ok=True)
     examples = [example for batch in _examples(files) for example in batch]
     with progress(f"Training on {len(examples):,} rows") as update:

@@ -91,17 +91,16 @@ def coverage(
     """Show which days have been collected from each source: by default, the last 30 that ended."""
     from denyut.settings import load_settings
     from denyut_app.state import open_state
-    from denyut_scraper.logbook import read_coverage
+    from denyut_scraper.logbook import read_coverage, read_health
     from denyut_scraper.sources import load_sources
 
     settings = load_settings(data=data, sources=sources)
     last = as_of or Clock().today() - timedelta(days=1)
     days = list(days_back(last, (window or DEFAULT_WINDOW).first_day(last)))
     with open_state(settings, create=False) as state:
-        known = {
-            source.name: read_coverage(state.memory, source.name)
-            for source in load_sources(settings.sources, only)
-        }
+        followed = sorted(read_health(state.memory)) if not settings.sources and not only else []
+        names = followed or [source.name for source in load_sources(settings.sources, only)]
+        known = {name: read_coverage(state.memory, name) for name in names}
     unknown = {"state": "not_collected", "scope": None, "listed": None}
     records = (
         {"source": name, "day": day, **(dict(by_day[day]) if day in by_day else unknown)}
