@@ -45,7 +45,7 @@ class Database:
             # Asking about a folder with no data must not leave a file there.
             target = self._path if create or self._path.exists() else ":memory:"
             self._connection = sqlite3.connect(
-                target, _BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+                target, timeout=_BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
             )
         try:
             self._prepare()
