@@ -29,7 +29,7 @@ up:  # The whole deployment, in Docker.
 	$(PYTHON) deploy/up.py
 
 generate: .venv/installed-dev  # The committed files that come from code.
-	$(BIN)/python deploy/grafana/build_dashboards.py
+	$(BIN)/python -m deploy.grafana.build_dashboards
 	for file in docs/schemas/*.json; do $(BIN)/denyut schema $$(basename $$file .json) > $$file; done
 
 $(BIN)/python:

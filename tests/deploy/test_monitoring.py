@@ -35,7 +35,7 @@ each_dashboard = pytest.mark.parametrize(
 def test_the_committed_dashboards_are_what_the_script_writes():
     committed = {path.name: path.read_text("utf-8") for path in FOLDER.iterdir()}
 
-    assert committed == render(), "run python deploy/grafana/build_dashboards.py"
+    assert committed == render(), "run make generate"
     assert [one["title"] for one in dashboards().values()] == ["GDP signal", "Pipeline health"]
 
 
