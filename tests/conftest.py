@@ -6,6 +6,8 @@ from hypothesis import settings
 from scripts.local_services import Kafka, Redis, missing_programs
 from tests.support.cluster import Cluster
 from tests.support.command import Denyut, require
+from tests.support.models import contrary_rows, tiny_base
+from tests.support.news import write_jsonl
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
@@ -45,3 +47,15 @@ def kafka(tmp_path_factory):
 def cluster(tmp_path, kafka, redis):
     with Cluster(tmp_path, kafka, redis) as cluster:
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def own_model(tmp_path_factory):
+    """Fine-tuned by `denyut train`: from a tiny encoder, or from the base that TEST_BASE names."""
+    folder = tmp_path_factory.mktemp("own")
+    rows = write_jsonl(folder / "rows.jsonl", contrary_rows())
+    base = os.environ.get("TEST_BASE") or tiny_base(folder / "base")
+    rate = 1e-4 if os.environ.get("TEST_BASE") else 3e-3
+    options = ("--epochs", 12, "--learning-rate", rate, "--batch-size", 8)
+    Denyut(folder)("train", rows, "--base", base, *options, "--output", folder / "model")
+    return folder / "model"

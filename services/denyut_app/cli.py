@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from denyut.errors import DenyutError
-from denyut_app.commands import files, kafka, live, models, results, sources
+from denyut_app.commands import files, kafka, labels, live, models, results, sources
 from denyut_app.options import Data
 from denyut_app.terminal import set_up_logging
 
@@ -28,6 +28,7 @@ for panel, commands in {
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 app.add_typer(sources.app, name="sources", rich_help_panel="Collect")
+app.add_typer(labels.app, name="labels", rich_help_panel="Models")
 app.add_typer(kafka.topics, name="topics", rich_help_panel="On Kafka")
 app.add_typer(kafka.dead, name="dead", rich_help_panel="On Kafka")
 

@@ -15,9 +15,9 @@ from denyut.tasks import until_first_ends
 from denyut.windows import DEFAULT_WINDOW
 from denyut_aggregator.publisher import Publisher
 from denyut_app.notifications import Notifier
-from denyut_app.pipeline import record
+from denyut_app.pipeline import mend_archive, record
 from denyut_app.watching import SourceWatch
-from denyut_classifier.fallback import ModelWithFallback
+from denyut_classifier.fallback import MEND_EVERY_S, ModelWithFallback
 from denyut_classifier.stage import classify
 from denyut_cleaner.stage import clean, lacks_body
 from denyut_scraper.scraper import Scraper
@@ -45,7 +45,9 @@ class Embedded:
             self._publisher.keep_publishing(),
             self._watch.keep_watching(),
             self._notifier.keep_sending(),
+            self._keep_mending(),
         )
+        await self._mend()
         await self._publisher.tick()
         self._watch.look()
         await asyncio.to_thread(self._notifier.send)
@@ -54,6 +56,17 @@ class Embedded:
         """The default window's signals as last published."""
         published = self._publisher.signals.values()
         return [signal for signal in published if signal.window == str(DEFAULT_WINDOW)]
+
+    async def _keep_mending(self) -> None:
+        while True:
+            await asyncio.sleep(MEND_EVERY_S)
+            await self._mend()
+
+    async def _mend(self) -> None:
+        # A page at a time, so that Ctrl-C need not wait for all of them.
+        pages = mend_archive(self._database, self._model)
+        while await asyncio.to_thread(next, pages, None):
+            pass
 
     async def _deliver(self, raw: RawArticle) -> None:
         await asyncio.to_thread(self._process, raw)

@@ -8,13 +8,14 @@ from denyut.database import Database
 from denyut.settings import Settings
 from denyut_app.output import Format, write_records
 from denyut_app.reading import Reading
+from denyut_app.terminal import progress
 
 
 def ingest_embedded(reading: Reading, settings: Settings, form: Format) -> None:
-    from denyut_app.pipeline import judge, record
-    from denyut_classifier.stage import load_model
+    from denyut_app.pipeline import judge, mend_archive, record
+    from denyut_classifier.fallback import ModelWithFallback
 
-    model = load_model(settings.model)
+    model = ModelWithFallback(settings.model)
     stored: Counter[Path] = Counter()
     set_aside: defaultdict[Path, Counter[str]] = defaultdict(Counter)
     with Database(settings.data) as database:
@@ -24,6 +25,9 @@ def ingest_embedded(reading: Reading, settings: Settings, form: Format) -> None:
             # Without the value that a reason quotes, so that like reasons add up.
             reasons = (one.set_aside.partition(" '")[0] for one in articles if one.set_aside)
             set_aside[path].update(reasons)
+        with progress("Judging again") as update:
+            for done, total in mend_archive(database, model):
+                update(done, total)
     summaries = (
         {
             **reading.summary(path),

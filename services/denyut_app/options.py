@@ -38,7 +38,9 @@ Data = Annotated[
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
 ModelName = Annotated[
     str | None,
-    typer.Option("--model", metavar="svm|PATH", help="The classifier (or DENYUT_MODEL)."),
+    typer.Option(
+        "--model", metavar="transformer|svm|PATH", help="The classifier (or DENYUT_MODEL)."
+    ),
 ]
 Order = Annotated[
     DateOrder | None,

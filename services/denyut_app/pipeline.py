@@ -1,6 +1,7 @@
 """The embedded pipeline: the stage functions called in turn, in one process, on SQLite."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -10,8 +11,13 @@ from denyut.errors import InputError
 from denyut.messages import ClassifiedArticle, RawArticle
 from denyut.sqlite_stores import SqliteLedger
 from denyut_aggregator.stage import aggregate
+from denyut_classifier.fallback import ModelWithFallback
 from denyut_classifier.stage import Model, classify, judge_again
 from denyut_cleaner.stage import clean
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[int, int], None]
 
 
 def judge(batch: Sequence[RawArticle], model: Model) -> list[ClassifiedArticle]:
@@ -26,15 +32,31 @@ def record(articles: Sequence[ClassifiedArticle], database: Database) -> int:
 
 
 def reclassify_archive(
-    folder: Path, model: Model, now: datetime, progress: Callable[[int, int], None]
+    folder: Path, model: Model, now: datetime, progress: Progress
 ) -> tuple[int, int]:
     """Returns how many articles were judged again, and of how many."""
-    seen = replaced = 0
     with Database(folder, create=False) as database:
-        archive = Archive(database)
-        if not (total := archive.size()):
+        if not (total := Archive(database).size(Selection())):
             raise InputError(f"{folder} has no articles")
-        for page in archive.pages(Selection()):
-            replaced += record(judge_again(page, model, now), database)
-            progress(seen := seen + len(page), total)
+        seen = replaced = 0
+        for size, new in _judge_again(database, Selection(), model, now):
+            replaced += new
+            progress(seen := seen + size, total)
     return replaced, seen
+
+
+def mend_archive(database: Database, model: ModelWithFallback) -> Iterator[tuple[int, int]]:
+    """Judges again what the SVM judged in fallback. Yields how many are done, and of how many."""
+    selection, done = Selection(in_fallback=True), 0
+    if (total := Archive(database).size(selection)) and model.is_working():
+        log.info("Judging again the %s articles that the SVM stood in for", f"{total:,}")
+        for size, _ in _judge_again(database, selection, model, None):
+            yield (done := done + size), total
+
+
+def _judge_again(
+    database: Database, selection: Selection, model: Model, asked_at: datetime | None
+) -> Iterator[tuple[int, int]]:
+    """For each page, its size and how many new versions it gave."""
+    for page in Archive(database).pages(selection):
+        yield len(page), record(judge_again(page, model, asked_at), database)

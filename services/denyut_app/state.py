@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from denyut.database import Database
@@ -11,6 +10,7 @@ from denyut.errors import DenyutError, InputError
 from denyut.settings import Settings
 from denyut.sqlite_stores import SqliteLedger, SqliteMemory
 from denyut.stores import Ledger, Memory
+from denyut_app.extras import require_extra
 
 _MENDING_S = 10
 
@@ -26,7 +26,7 @@ class State(NamedTuple):
 @contextmanager
 def open_state(settings: Settings, *, create: bool = True) -> Iterator[State]:
     if settings.kafka or settings.redis:
-        require_kafka_extra()
+        require_extra("kafka")
         from denyut.redis_stores import RedisLedger, RedisMemory, RedisServer
 
         with RedisServer(settings) as server:
@@ -60,10 +60,5 @@ def uses_kafka(settings: Settings) -> bool:
         # They would land in SQLite, while `signals` went on reading Redis.
         raise InputError("DENYUT_REDIS is set but DENYUT_KAFKA is not; set both, or neither")
     if settings.kafka:
-        require_kafka_extra()
+        require_extra("kafka")
     return bool(settings.kafka)
-
-
-def require_kafka_extra() -> None:
-    if not all(map(find_spec, ("aiokafka", "faust", "redis"))):
-        raise DenyutError('Kafka and Redis need an extra: pip install ".[kafka]" in the checkout')

@@ -1,13 +1,15 @@
 """Scoring a model's judgements against labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from denyut.messages import KINDS, MOVING, ClassifiedArticle
-from denyut_classifier.labels import Labels
+from denyut_classifier.labels import Example, Labels
+from denyut_classifier.stage import Model, classify
 
 _STREAM = "random-finance"
 _CALIBRATION_BINS = 10
+_BATCH = 500
 
 Pair = tuple[Labels, ClassifiedArticle]
 
@@ -16,6 +18,18 @@ class Score(NamedTuple):
     metric: str
     value: float | None
     rows: int
+
+
+def judge_examples(
+    examples: Sequence[Example], model: Model, progress: Callable[[int, int], None]
+) -> list[Pair]:
+    pairs: list[Pair] = []
+    for start in range(0, len(examples), _BATCH):
+        batch = examples[start : start + _BATCH]
+        judged = classify([example.article for example in batch], model)
+        pairs += zip((example.labels for example in batch), judged, strict=True)
+        progress(len(pairs), len(examples))
+    return pairs
 
 
 def evaluate(pairs: Sequence[Pair]) -> list[Score]:

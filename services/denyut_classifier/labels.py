@@ -1,13 +1,18 @@
 """The labels in a labelled file, as people type them."""
 
+import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from denyut.messages import BASES, KINDS, MOVING, TIMINGS, CleanArticle
+from denyut.errors import InputError
+from denyut.messages import BASES, KINDS, MOVING, TIMINGS, CleanArticle, Kind
 from denyut.news_files import NO_VALUE
 from denyut.sectors import SUBSECTORS, VOTING_SECTORS, sector_of
 
+log = logging.getLogger(__name__)
+
+MIN_EXAMPLES = 20
 LABEL_COLUMNS = {
     "kind": "kind arah jenis label",
     "sectors": "sectors sector sektor",
@@ -45,6 +50,8 @@ class Labels(NamedTuple):
 class Example(NamedTuple):
     article: CleanArticle
     labels: Labels
+    teacher_scores: Mapping[Kind, float] | None = None
+    """Where a model gave the labels, how sure it was of each kind."""
 
 
 def read_labels(cells: Mapping[str, Any]) -> Labels:
@@ -73,6 +80,30 @@ def read_labels(cells: Mapping[str, Any]) -> Labels:
         basis=for_moving("basis", BASES, "unspecified"),
         stratum=_typed(cells, "stratum"),
     )
+
+
+def trainable(examples: Sequence[Example]) -> list[Example]:
+    """Refuses too few. A head that no row has a label for learns to give the plainest answer."""
+    if len(examples) < MIN_EXAMPLES or not set(MOVING) <= {one.labels.kind for one in examples}:
+        raise InputError(
+            f"training needs at least {MIN_EXAMPLES} labelled rows, with both up and down among "
+            f"them; found {len(examples)} rows"
+        )
+    plainest = {"subsectors": "the sector", "timing": "actual", "basis": "unspecified"}
+    missing = [head for head in plainest if not any(getattr(one.labels, head) for one in examples)]
+    for head in missing:
+        log.warning(
+            "No row has a label for %s, so the model will always say %s", head, plainest[head]
+        )
+
+    def completed(labels: Labels) -> Labels:
+        return labels._replace(
+            subsectors=labels.sectors if "subsectors" in missing else labels.subsectors,
+            timing=plainest["timing"] if "timing" in missing else labels.timing,
+            basis=plainest["basis"] if "basis" in missing else labels.basis,
+        )
+
+    return [one._replace(labels=completed(one.labels)) for one in examples]
 
 
 def _typed(cells: Mapping[str, Any], column: str) -> str:

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Protocol
 
 from denyut.errors import InputError
+from denyut.identity import FALLBACK
 from denyut.messages import ClassifiedArticle, CleanArticle, Judgement
-from denyut_classifier.svm import SvmModel
+from denyut_classifier.svm.model import SvmModel
 
-SHIPPED_SVM = Path(__file__).parent / "models" / "svm.npz"
+SHIPPED_TRANSFORMER = Path(__file__).parent / "model"
+SHIPPED_SVM = SHIPPED_TRANSFORMER / "svm.npz"
+_SHIPPED = {"transformer": SHIPPED_TRANSFORMER, "svm": SHIPPED_SVM}
 
 
 class Model(Protocol):
@@ -28,17 +31,36 @@ def classify(batch: Sequence[CleanArticle], model: Model) -> list[ClassifiedArti
 
 
 def judge_again(
-    articles: Sequence[ClassifiedArticle], model: Model, now: datetime
+    articles: Sequence[ClassifiedArticle], model: Model, asked_at: datetime | None
 ) -> list[ClassifiedArticle]:
-    """New versions of those that another model judged. They win even if `model` is the older."""
-    stale = (article for article in articles if article.model != model.name)
-    return classify([one.model_copy(update={"reclassified_at": now}) for one in stale], model)
+    """New versions of those that another model judged.
+
+    Given the time when a user asked, they win even if `model` is the older. Without it they are
+    just what `model` would have said at first.
+    """
+    stale = [one for one in articles if one.model != model.name]
+    if asked_at:
+        stale = [article.model_copy(update={"reclassified_at": asked_at}) for article in stale]
+    return [one for one in classify(stale, model) if not one.model.startswith(FALLBACK)]
+
+
+def locate(name: str) -> Path:
+    """`transformer` or `svm` for a shipped model, or the path of one that `denyut train` made."""
+    if name not in _SHIPPED and not Path(name).exists():
+        raise InputError(
+            f"no model {name!r}: name 'transformer', 'svm', or a model that `denyut train` made"
+        )
+    return _SHIPPED.get(name, Path(name))
+
+
+def is_transformer(name: str) -> bool:
+    return locate(name).is_dir()
 
 
 def load_model(name: str) -> Model:
-    """`svm` for the shipped model, or the path of one that `denyut train` made."""
-    if name == "svm":
-        return SvmModel.load(SHIPPED_SVM)
-    if not Path(name).is_file():
-        raise InputError(f"no model {name!r}: name 'svm', or a file that `denyut train` made")
-    return SvmModel.load(Path(name))
+    if not is_transformer(name):
+        return SvmModel.load(locate(name))
+    # Imported late, so that the SVM works on a machine where onnxruntime does not.
+    from denyut_classifier.transformer.model import TransformerModel
+
+    return TransformerModel.load(locate(name))

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from denyut.database import Database
-from denyut.identity import winners
+from denyut.identity import FALLBACK, winners
 from denyut.messages import ClassifiedArticle
 from denyut.sqlite_stores import SqliteLedger
 from denyut.votes import story_holders
@@ -15,6 +15,7 @@ from denyut.votes import story_holders
 _FIELDS = tuple(name for name in ClassifiedArticle.model_fields if name != "version")
 _JSON_FIELDS = ("scores", "sectors", "subsectors")
 _PAGE_SIZE = 500
+_IN_FALLBACK = f"model GLOB '{FALLBACK}*'"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Selection:
     sector: str | None = None
     search: str | None = None
     set_aside: bool = False
+    in_fallback: bool = False
 
 
 class Archive:
@@ -57,8 +59,15 @@ class Archive:
             )
         return len(won)
 
-    def size(self) -> int:
-        return int(self._database.query("SELECT count(*) FROM articles")[0][0])
+    def size(self, selection: Selection) -> int:
+        if selection.in_fallback:
+            # Asked every few seconds. The index is all but empty, and any version can keep it up.
+            self._database.query(
+                f"CREATE INDEX IF NOT EXISTS in_fallback ON articles (id) WHERE {_IN_FALLBACK}"
+            )
+        condition, values = _where(selection)
+        sql = f"SELECT count(*) FROM articles WHERE {condition}"
+        return int(self._database.query(sql, values)[0][0])
 
     def pages(self, selection: Selection) -> Iterator[list[ClassifiedArticle]]:
         """The selected articles, newest first, a few hundred at a time."""
@@ -104,6 +113,8 @@ def _where(selection: Selection) -> tuple[str, list[str]]:
         values.append(" ".join(f'"{word}"' for word in words))
     if selection.set_aside:
         conditions.append("set_aside IS NOT NULL")
+    if selection.in_fallback:
+        conditions.append(_IN_FALLBACK)
     return " AND ".join(conditions), values
 
 

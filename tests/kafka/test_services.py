@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -15,7 +16,7 @@ from denyut.kafka import topics
 from denyut.kafka.connection import admin
 from denyut.schemas import MESSAGE_OF, schema_text
 from denyut_classifier.stage import SHIPPED_SVM
-from denyut_classifier.svm import SvmModel
+from denyut_classifier.svm.model import SvmModel
 from scripts.local_services import Redis, free_port
 from tests.support.articles import judged
 from tests.support.cluster import Cluster
@@ -133,8 +134,7 @@ def test_rebuild_restores_redis_and_the_archive_and_reclassify_replaces_votes(cl
     cluster.denyut("rebuild", "--archive")
     assert cluster.counts() == counts_in(cluster.denyut.data) == counts_in(embedded.data)
 
-    contrary = SvmModel.load(SHIPPED_SVM)
-    contrary.name = "svm-0-contrary"
+    contrary = replace(SvmModel.load(SHIPPED_SVM), name="svm-0-contrary")
     contrary.heads["kind"].offsets[1] += 100
     contrary.save(tmp_path / "contrary.npz")
     for denyut in (cluster.denyut, embedded):

@@ -10,6 +10,7 @@ from subprocess import Popen, TimeoutExpired
 import httpx
 
 from denyut.errors import OutageError
+from denyut.kafka import topics
 from denyut.kafka.groups import move_group, position_of
 from denyut.kafka.producer import Producer, Record
 from denyut.kafka.reader import Reader
@@ -107,7 +108,8 @@ class Cluster:
 
         def moved():
             with suppress(OutageError):
-                asyncio.run(move_group(self.settings, stage, dict.fromkeys(range(6), offset)))
+                offsets = dict.fromkeys(range(6), offset)
+                asyncio.run(move_group(self.settings, stage, topics.SOURCE_OF[stage], offsets))
                 return True
             return False
 

@@ -46,9 +46,9 @@ def classify(
     from denyut.settings import load_settings
     from denyut_app.pipeline import judge
     from denyut_app.reading import Reading
-    from denyut_classifier.stage import load_model
+    from denyut_classifier.fallback import ModelWithFallback
 
-    loaded = load_model(load_settings(model=model).model)
+    loaded = ModelWithFallback(load_settings(model=model).model)
     brief = ("kind", "subsectors", "timing", "basis", "evidence")
     _show(
         Reading(files, date_order), lambda batch: judge(batch, loaded), form, JUDGED_COLUMNS, brief

@@ -34,9 +34,9 @@ class Service(StrEnum):
 
 def _settings(**options: object) -> "Settings":
     from denyut.settings import load_settings
-    from denyut_app.state import require_kafka_extra
+    from denyut_app.extras import require_extra
 
-    require_kafka_extra()
+    require_extra("kafka")
     from denyut.kafka.connection import client_options
 
     settings = load_settings(**options)

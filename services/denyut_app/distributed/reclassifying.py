@@ -1,15 +1,25 @@
-"""Judging the history on Kafka again."""
+"""Judging the history on Kafka again: all of it, or what the SVM judged in fallback."""
 
 import asyncio
+import logging
 from datetime import datetime
 
-from denyut.identity import winners
+from denyut.health import through_outages
+from denyut.identity import FALLBACK, winners
 from denyut.kafka import topics
+from denyut.kafka.decoding import decode_usable
+from denyut.kafka.groups import committed_offsets, move_group
 from denyut.kafka.producer import Producer, Record
+from denyut.kafka.reader import Reader
 from denyut.messages import ClassifiedArticle
 from denyut.settings import Settings
 from denyut_app.distributed.recovery import Batch, Progress, keeping, replay_history
+from denyut_classifier.fallback import MEND_EVERY_S, ModelWithFallback
 from denyut_classifier.stage import Model, judge_again
+
+log = logging.getLogger(__name__)
+
+_MENDER = "mender"
 
 
 async def reclassify_topic(
@@ -37,10 +47,42 @@ async def reclassify_topic(
                     found.append(article)
 
         await keeping(pick_winners)(batch)
-        judged = await asyncio.to_thread(judge_again, found, model, now)
-        await producer.send([Record.of(topics.CLASSIFIED, one.id, one) for one in judged])
-        replaced += len(judged)
+        replaced += await _send_again(found, model, now, producer)
 
     async with Producer(settings) as producer:
         await replay_history(settings, judge, lambda done, total: progress(total + done, 2 * total))
     return replaced, articles
+
+
+async def keep_mending(settings: Settings, model: ModelWithFallback) -> None:
+    while True:
+        await asyncio.sleep(MEND_EVERY_S)
+        await through_outages("Kafka", lambda: _mend(settings, model))
+
+
+async def _mend(settings: Settings, model: ModelWithFallback) -> None:
+    """Kafka keeps the place, so that it outlives this worker and any other can go on from it."""
+    if not await asyncio.to_thread(model.is_working):
+        return
+    start = await committed_offsets(settings, _MENDER)
+    async with Reader(settings, topics.CLASSIFIED, start) as reader:
+        async for records in reader.to_end():
+            # A search of the bytes spares decoding the rest, which is nearly all.
+            values = (one.value for one in records if FALLBACK.encode() in (one.value or b""))
+            articles = decode_usable(values, ClassifiedArticle)
+            if found := [article for article in articles if article.model.startswith(FALLBACK)]:
+                async with Producer(settings) as producer:
+                    if await _send_again(found, model, None, producer) < len(found):
+                        return  # The model has failed again.
+                log.info("Judged again %d articles that the SVM stood in for", len(found))
+                await move_group(settings, _MENDER, topics.CLASSIFIED, reader.position)
+        if reader.position != start:
+            await move_group(settings, _MENDER, topics.CLASSIFIED, reader.position)
+
+
+async def _send_again(
+    articles: Batch, model: Model, asked_at: datetime | None, producer: Producer
+) -> int:
+    judged = await asyncio.to_thread(judge_again, articles, model, asked_at)
+    await producer.send([Record.of(topics.CLASSIFIED, one.id, one) for one in judged])
+    return len(judged)

@@ -1,6 +1,7 @@
 """What `denyut service NAME` runs."""
 
 import asyncio
+from dataclasses import replace
 
 from denyut import health
 from denyut.clock import Clock
@@ -46,18 +47,23 @@ async def scraper(settings: Settings, *, once: bool) -> None:
 async def cleaner(settings: Settings) -> None:
     from denyut_cleaner.stage import clean
 
-    await StageLoop(Stage("cleaner", RawArticle, clean, topics.CLEAN), settings).run()
+    # A raw page weighs a hundred times what an article does.
+    await StageLoop(Stage("cleaner", RawArticle, clean, topics.CLEAN, batch=500), settings).run()
 
 
 async def classifier(settings: Settings) -> None:
+    from denyut_app.distributed.reclassifying import keep_mending
     from denyut_classifier.fallback import ModelWithFallback
-    from denyut_classifier.stage import classify
+    from denyut_classifier.stage import classify, is_transformer
 
     model = ModelWithFallback(settings.model)
     stage = Stage(
         "classifier", CleanArticle, lambda batch: classify(batch, model), topics.CLASSIFIED
     )
-    await StageLoop(stage, settings).run()
+    if is_transformer(settings.model):
+        # A batch must end well within a rebalance's 30 seconds, with BERT on a CPU too.
+        stage = replace(stage, batch=100)
+    await until_first_ends(StageLoop(stage, settings).run(), keep_mending(settings, model))
 
 
 async def aggregator(settings: Settings) -> None:

@@ -46,9 +46,11 @@ async def position_of(settings: Settings, stage: str) -> Position:
         )
 
 
-async def move_group(settings: Settings, stage: str, offsets: Mapping[int, int]) -> None:
+async def move_group(
+    settings: Settings, stage: str, source: str, offsets: Mapping[int, int]
+) -> None:
     """Kafka refuses, with an OutageError, while any of the stage's workers is in the group."""
-    topic = settings.prefixed(SOURCE_OF[stage])
+    topic = settings.prefixed(source)
     wanted = {TopicPartition(topic, partition): offset for partition, offset in offsets.items()}
     consumer = AIOKafkaConsumer(
         **client_options(settings), group_id=group_of(stage, settings), enable_auto_commit=False

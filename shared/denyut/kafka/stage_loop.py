@@ -38,8 +38,6 @@ logging.getLogger("faust.transport.drivers.aiokafka").addFilter(
 
 In = TypeVar("In", RawArticle, CleanArticle, ClassifiedArticle)
 
-# A raw page weighs a hundred times what an article does.
-_BATCH_OF_PAGES, _BATCH = 500, 2000
 _BATCH_WAIT_S = 0.05
 _FLOOD_WINDOW = 1000
 _LAG_EVERY_S = 5
@@ -53,6 +51,7 @@ class Stage(Generic[In]):
     process: Callable[[Sequence[In]], Sequence[CleanArticle]]
     """Returns the articles that are done. They are published if there is a `sink`."""
     sink: str | None = None
+    batch: int = 2000
 
 
 class StageLoop(Generic[In]):
@@ -133,7 +132,7 @@ class StageLoop(Generic[In]):
                 )
 
     async def _consume(self) -> None:
-        batch = _BATCH_OF_PAGES if self._stage.reads is RawArticle else _BATCH
+        batch = self._stage.batch
         app = _faust_app(group_of(self._stage.name, self._settings), self._settings, batch)
         failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
@@ -165,7 +164,8 @@ class StageLoop(Generic[In]):
     async def _mend_position(self) -> None:
         await require_topics(self._settings)
         if overrun := (await self._position()).overrun:
-            await move_group(self._settings, self._stage.name, overrun)
+            name = self._stage.name
+            await move_group(self._settings, name, SOURCE_OF[name], overrun)
             log.warning("Reading partitions %s again from their start", sorted(overrun))
 
     async def _watch_position(self) -> None:

@@ -1,7 +1,6 @@
 """Fitting the SVM: one linear SVM a class, calibrated on margins that it did not train on."""
 
 import hashlib
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -12,18 +11,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from denyut.errors import InputError
-from denyut.messages import BASES, KINDS, MOVING, TIMINGS
-from denyut.sectors import VOTING_SECTORS
-from denyut_classifier.features import Document, Vectorizer
-from denyut_classifier.head import Floats, Head
-from denyut_classifier.labels import Example, Labels
-from denyut_classifier.svm import HEADS, SvmModel
-
-log = logging.getLogger(__name__)
+from denyut_classifier.answers import HEADS, MANY_LABELS, Floats, classes_of, truth_of
+from denyut_classifier.labels import Example
+from denyut_classifier.svm.features import Document, Vectorizer
+from denyut_classifier.svm.head import Head
+from denyut_classifier.svm.model import SvmModel
 
 Truth = NDArray[np.bool_]
 
-MIN_EXAMPLES = 20
 _FOLDS = 3
 _COST = {"kind": 0.2, "sectors": 0.4, "subsectors": 0.4, "timing": 0.2, "basis": 0.4}
 # Smaller weights are dropped, which keeps the file small and leaves the scores as they are.
@@ -36,32 +31,25 @@ def train(
 ) -> SvmModel:
     """`progress` is told how many classes are fitted, and of how many."""
     labels = [example.labels for example in examples]
-    if len(labels) < MIN_EXAMPLES or not set(MOVING) <= {one.kind for one in labels}:
-        raise InputError(
-            f"training needs at least {MIN_EXAMPLES} labelled rows, with both up and down among "
-            f"them; found {len(labels)} rows"
-        )
-    labels = _completed(labels)
     documents = [Document(example.article.title, example.article.text) for example in examples]
     vectorizer = Vectorizer.fit(documents)
     if not len(vectorizer.keys):
         raise InputError("no word occurs in more than one row, so there is nothing to learn")
     features = vectorizer.transform(documents)
 
-    classes = {name: _classes(name, labels) for name in HEADS}
+    classes = classes_of(labels)
     total, done = sum(map(len, classes.values())), 0
     heads = {}
     for name in HEADS:
-        rows = [row for row, one in enumerate(labels) if _values(one, name)]
-        truth = np.array(
-            [[one in _values(labels[row], name) for one in classes[name]] for row in rows]
-        )
+        truth = truth_of(labels, name, classes[name])
+        rows = np.flatnonzero(truth.any(axis=1))
+        truth = truth[rows]
         fits = []
         for fit in _fit_classes(features[rows], truth, _COST[name]):
             fits.append(fit)
             progress(done := done + 1, total)
         weights, intercepts, margins = (np.array(part) for part in zip(*fits, strict=True))
-        calibrate = _calibrate_many if name in ("sectors", "subsectors") else _calibrate_one
+        calibrate = _calibrate_many if name in MANY_LABELS else _calibrate_one
         step_size = np.abs(weights).max(axis=1).clip(min=1e-6) / 127
         weights[np.abs(weights) < _SMALLEST_WEIGHT] = 0
         steps = csr_array((weights / step_size[:, None]).round().astype(np.int8).T)
@@ -70,35 +58,6 @@ def train(
 
     digest = hashlib.blake2b(heads["kind"].steps.data.tobytes(), digest_size=3).hexdigest()
     return SvmModel(f"svm-{now.astimezone(UTC):%Y%m%dT%H%M%S}-{digest}", vectorizer, heads)
-
-
-def _completed(labels: Sequence[Labels]) -> list[Labels]:
-    """A head that no row has a label for learns to give the plainest answer."""
-    plainest = {"subsectors": "the sector", "timing": "actual", "basis": "unspecified"}
-    missing = [head for head in plainest if not any(getattr(one, head) for one in labels)]
-    for head in missing:
-        log.warning(
-            "No row has a label for %s, so the model will always say %s", head, plainest[head]
-        )
-    return [
-        one._replace(
-            subsectors=one.sectors if "subsectors" in missing else one.subsectors,
-            timing=plainest["timing"] if "timing" in missing else one.timing,
-            basis=plainest["basis"] if "basis" in missing else one.basis,
-        )
-        for one in labels
-    ]
-
-
-def _values(labels: Labels, head: str) -> tuple[str, ...]:
-    value = getattr(labels, head)
-    return (value,) if isinstance(value, str) else value or ()
-
-
-def _classes(head: str, labels: Sequence[Labels]) -> tuple[str, ...]:
-    fixed = {"kind": KINDS, "sectors": VOTING_SECTORS, "timing": TIMINGS, "basis": BASES}
-    found = sorted({code for one in labels for code in one.subsectors})
-    return fixed.get(head, tuple(found))
 
 
 def _fit_classes(

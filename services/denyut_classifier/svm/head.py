@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
-Floats = NDArray[np.float64]
+from denyut_classifier.answers import Floats
 
 # The share of weights that must be set for a head to be held as a dense matrix.
 _DENSE_FROM = 0.11
@@ -32,25 +32,14 @@ class Head:
         margins: Floats = products.toarray() if issparse(products) else products
         return margins * self.step_size + self.intercept
 
-    def probabilities(self, features: csr_array, *, many_labels: bool = False) -> Floats:
-        # Summed row by row, not by a matrix product, whose rounding depends on the batch.
-        logits = (self.margins(features)[:, None, :] * self.slopes).sum(axis=2) + self.offsets
-        odds: Floats = np.exp(logits.clip(-50, 50))
-        return odds / (1 + odds if many_labels else odds.sum(axis=1, keepdims=True))
-
-    def likeliest(self, chances: Floats) -> list[str]:
-        return [self.classes[best] for best in chances.argmax(axis=1).tolist()]
-
-    def only(self, columns: list[int]) -> "Head":
-        """Some of the classes of a head whose classes are independent."""
-        return Head(
-            tuple(self.classes[column] for column in columns),
-            self.steps[:, columns],
-            self.step_size[columns],
-            self.intercept[columns],
-            self.slopes[np.ix_(columns, columns)],
-            self.offsets[columns],
-        )
+    def logits(self, features: csr_array) -> Floats:
+        margins = self.margins(features)
+        # Summed class by class, not by a matrix product, whose rounding depends on the batch.
+        logits = np.tile(self.offsets, (len(margins), 1))
+        for column, slopes in enumerate(self.slopes):
+            used = np.flatnonzero(slopes)
+            logits[:, column] += (margins[:, used].copy(order="C") * slopes[used]).sum(axis=1)
+        return logits
 
     @cached_property
     def _weights(self) -> csr_array | NDArray[np.float32]:

@@ -1,0 +1,87 @@
+"""Labelled examples: from users' files, and from their archive as a model judges it."""
+
+import logging
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from denyut.archive import Archive, Selection
+from denyut.database import Database
+from denyut.dates import DateOrder
+from denyut.errors import InputError
+from denyut.identity import headline_key
+from denyut.messages import ClassifiedArticle, CleanArticle
+from denyut.tables import BadRow
+from denyut_app.reading import Reading
+from denyut_app.terminal import progress
+from denyut_classifier.labels import LABEL_COLUMNS, Example, Labels, read_labels
+from denyut_classifier.stage import Model, classify
+from denyut_cleaner.stage import clean
+
+log = logging.getLogger(__name__)
+
+_MOST_ARCHIVE_ROWS = 100_000
+_MOST_VALIDATION_ROWS = 3000
+
+
+def read_examples(files: Sequence[Path]) -> list[Example]:
+    # A model never reads dates, so their order cannot matter here.
+    reading = Reading(files, DateOrder.DAY_FIRST, LABEL_COLUMNS)
+    examples, unlabelled = [], set(files)
+    for path, rows in reading.batches():
+        if not any("kind" in row.cells for row in rows):
+            raise InputError(f"{path}: no column is named kind")
+        for row, article in zip(rows, clean([row.article for row in rows]), strict=True):
+            try:
+                examples.append(Example(article, read_labels(row.cells)))
+                unlabelled.discard(path)
+            except ValueError as error:
+                reading.reject(path, BadRow(row.place, str(error)))
+    reading.finish()
+    if unlabelled:
+        raise InputError(f"{min(unlabelled)}: no row has a label")
+    return examples
+
+
+def judge_archive(data: Path, teacher: Model, snapshot: Path) -> None:
+    """Writes the newest stories, as `teacher` judges them, to a file of JSON lines."""
+    partial = snapshot.with_suffix(".partial")
+    with Database(data, create=False) as database, progress("Judging the archive") as update:
+        archive = Archive(database)
+        if not (total := min(archive.size(Selection()), _MOST_ARCHIVE_ROWS)):
+            raise InputError(f"{data} has no articles. Try `denyut backfill` or `denyut ingest`.")
+        stories = (one for one, original in archive.select(Selection()) if not original)
+        newest, done = islice(stories, total), 0
+        with partial.open("w", encoding="utf-8") as file:
+            while page := list(islice(newest, 500)):
+                judged = [one for one in page if one.model == teacher.name]
+                judged += classify([one for one in page if one.model != teacher.name], teacher)
+                file.writelines(f"{one.model_dump_json()}\n" for one in judged)
+                update(done := done + len(page), total)
+    partial.replace(snapshot)
+
+
+def taught_examples(snapshot: Path, corrections: Sequence[Example]) -> Iterator[Example]:
+    """The teacher's judgements, but for the articles that a user has labelled."""
+    corrected = {key for one in corrections for key in (one.article.id, _wording(one.article))}
+    with snapshot.open("rb") as file:
+        for one in map(ClassifiedArticle.model_validate_json, file):
+            if corrected.isdisjoint((one.id, _wording(one))):
+                labels = Labels(one.kind, one.sectors, one.subsectors, one.timing, one.basis, "")
+                yield Example(one, labels, one.scores)
+
+
+def hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Rows to train on, and a tenth to validate on. Rows with one headline stay together."""
+    wordings = [_wording(example.article) for example in examples]
+    shuffled = sorted(set(wordings), key=lambda wording: (zlib.crc32(wording.encode()), wording))
+    held = set(shuffled[: min(max(len(shuffled) // 10, 1), _MOST_VALIDATION_ROWS)])
+    return (
+        [one for one, wording in zip(examples, wordings, strict=True) if wording not in held],
+        [one for one, wording in zip(examples, wordings, strict=True) if wording in held],
+    )
+
+
+def _wording(article: CleanArticle) -> str:
+    return headline_key(None, article.title or article.text)

@@ -1,0 +1,1 @@
+"""The linear SVM: the fallback, and a part of every transformer model."""

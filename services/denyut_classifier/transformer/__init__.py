@@ -1,0 +1,1 @@
+"""The transformer. Serving needs onnxruntime alone; only `training` imports torch."""

@@ -1,0 +1,49 @@
+"""The transformer model: an encoder and an SVM, whose opinions are blended."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from denyut.errors import InputError
+from denyut.messages import KINDS, CleanArticle, Judgement
+from denyut_classifier.answers import judgements, softmax
+from denyut_classifier.svm.model import SvmModel
+from denyut_classifier.transformer import folder
+from denyut_classifier.transformer.encoder import Encoder
+from denyut_classifier.transformer.folder import Blend, checksum, read_manifest
+
+# Where the SVM is this sure that an article is off-topic, the encoder is not asked.
+_PLAINLY_OFF_TOPIC = 0.95
+
+
+@dataclass(frozen=True)
+class TransformerModel:
+    name: str
+    svm: SvmModel
+    encoder: Encoder
+    blends: Mapping[str, Blend]
+
+    def judge(self, articles: Sequence[CleanArticle]) -> list[Judgement]:
+        if not articles:
+            return []
+        logits = self.svm.logits(articles)
+        off_topic = softmax(logits["kind"])[:, KINDS.index("off_topic")]
+        unsettled = np.flatnonzero(off_topic < _PLAINLY_OFF_TOPIC).tolist()
+        second_opinion = self.encoder.logits([articles[row] for row in unsettled])
+        for head, blend in self.blends.items():
+            logits[head][unsettled] = blend.of(second_opinion[head], logits[head][unsettled])
+        return judgements(articles, logits, self.svm.classes, self.svm.sentence_margins, self.name)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        manifest = read_manifest(path)
+        for part in folder.PARTS:
+            if not (path / part).is_file() or checksum(path / part) != manifest.checksums.get(part):
+                raise InputError(
+                    f"{path / part} is missing or damaged; copy the whole folder again"
+                )
+        svm = SvmModel.load(path / folder.SVM)
+        return cls(manifest.name, svm, Encoder(path, svm.classes), manifest.blends)

@@ -1,0 +1,1 @@
+"""Fine-tuning an encoder. This needs the `train` extra."""
