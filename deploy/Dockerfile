@@ -8,6 +8,11 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY shared shared
 COPY services services
 RUN --mount=type=cache,target=/root/.cache/pip pip install -c constraints.txt ".[kafka]"
+# The two builds of onnxruntime install the same files, so one must go before the other comes.
+ARG GPU=""
+RUN --mount=type=cache,target=/root/.cache/pip if [ -n "$GPU" ]; then \
+    pinned=$(sed -n 's/^onnxruntime==//p' constraints.txt) \
+    && pip uninstall -y onnxruntime && pip install "onnxruntime-gpu[cuda,cudnn]==$pinned"; fi
 
 FROM base
 # A new volume on /data takes this folder's owner.

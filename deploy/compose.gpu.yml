@@ -1,6 +1,8 @@
-# Gives each classifier an NVIDIA GPU. The SVM does not use one; see docs/deployment.md.
+# Gives each classifier an NVIDIA GPU, and an image with CUDA. See docs/deployment.md.
 services:
   classifier:
+    build:
+      args: { GPU: "1" }
     deploy:
       resources:
         reservations:

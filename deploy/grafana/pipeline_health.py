@@ -141,7 +141,7 @@ def pipeline_health() -> dashboard.Dashboard:
     )
     fallbacks = number(
         "Fallbacks",
-        "Articles in the time range that the shipped SVM judged because the model did not load.",
+        "Articles in the time range that the shipped SVM judged because the model had failed.",
         "sum(increase(denyut_model_fallbacks_total[$__range]))",
         "short",
         warn_at=0.5,

@@ -186,7 +186,7 @@ def test_settings_ports_and_workers_come_from_the_env_file(tmp_path):
     assert "127.0.0.1:29092" in services["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
 
 
-def test_the_gpu_override_adds_a_device_to_the_classifier_and_nothing_else(tmp_path):
+def test_the_gpu_override_gives_the_classifier_a_device_and_cuda_and_nothing_else(tmp_path):
     project = Project(tmp_path)
     plain = project.set_up().services()
 
@@ -194,4 +194,5 @@ def test_the_gpu_override_adds_a_device_to_the_classifier_and_nothing_else(tmp_p
 
     [device] = with_gpu["classifier"]["deploy"]["resources"].pop("reservations")["devices"]
     assert (device["driver"], device["capabilities"]) == ("nvidia", ["gpu"])
+    assert with_gpu["classifier"]["build"]["args"].pop("GPU") == "1"
     assert with_gpu == plain
