@@ -25,7 +25,7 @@ MOST_VOTES = 150
 
 
 def main() -> None:
-    model = load_model("svm")
+    model = load_model("transformer")
     reading = Reading([Path(name) for name in sys.argv[1:]], None, {"reserved": "reserved"})
     with tempfile.TemporaryDirectory() as folder, Database(Path(folder)) as database:
         ledger = SqliteLedger(database)

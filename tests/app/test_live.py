@@ -91,7 +91,7 @@ def test_run_serves_metrics_and_sends_an_alert_once_even_across_restarts(denyut,
         process.terminate()
     assert process.wait() == 0
     assert 'denyut_alert_raised{sector="G"} 1.0' in metrics
-    assert 'denyut_model_in_use{model="svm' in metrics
+    assert 'denyut_model_in_use{model="transformer' in metrics
 
     denyut("run", "--once", env=env)
     assert sum(notice["title"].endswith("for G") for notice in notices) == 1
@@ -106,8 +106,8 @@ def test_a_single_run_that_is_stopped_does_not_claim_success(denyut, site):
 
 def test_a_damaged_model_falls_back_to_the_shipped_one_visibly(denyut, tmp_path):
     (tmp_path / "broken.npz").write_text("broken")
-    assert "shipped SVM judges" in denyut("run", "--once", "--model", "broken.npz").stderr
-    assert {one["model"][:3] for one in denyut.records("articles")} == {"svm"}
+    assert "SVM stands in" in denyut("run", "--once", "--model", "broken.npz").stderr
+    assert {one["model"][:12] for one in denyut.records("articles")} == {"svm+fallback"}
     assert "no model" in denyut("run", "--once", "--model", "typo.npz", status=1).stderr
 
 
