@@ -98,7 +98,7 @@ _FORECAST = re.compile(
 )
 _RESULT = re.compile(
     r"%|persen|catat|bukukan|naik|[nt]urun|tumbuh|[nt]ingkat|lonjak|capai|tembus|kinerja|laba|rugi"
-    r"|pendapatan|penjualan|realisasi|sepanjang|selama|kuartal|triwulan|semester"
+    r"|pendapatan|penjualan|realisasi|sepanjang|selama|hingga|kuartal|triwulan|semester|paruh"
 )
 
 # These read the words that lead up to a mention.
