@@ -1,8 +1,9 @@
 """Which provinces, regencies and cities an article concerns. docs/regions.md gives the rules."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, lru_cache, partial
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
@@ -12,18 +13,21 @@ from denyut.regions import NAMES, REGIONS, find_region, shipped_rows
 
 _JAKARTA = "31"
 _PAPUA = "94"
-_LEAD_WORDS = 80
-# A place is tagged once its mentions weigh this much. One in the title or the lead is enough.
-_ENOUGH = 1.0
-_IN_PASSING = 0.5
-# Ministries, firms and courts sit in Jakarta, so national news names it all the time.
-_JAKARTA_IN_PASSING = 0.25
+_LEAD_WORDS = 50
+_BACKGROUND_FROM_WORD = 200
+_EXCERPT_WORDS = 120
+# A place is tagged once its mentions weigh this much.
+_ENOUGH = 6
+_IN_LEAD = 4
+_IN_PASSING = 2
+_ASIDE = 1
 _MARKS = ',.()"“”:;/!?|'
 _BLANKS = "-–—'‘’#"
+_BRAND = re.compile(r"^(?:radar|tribun|kabar|detik)|(?:post?|news|ekspres)$")
 
 
 def _shipped_words() -> dict[str, list[str]]:
-    by_role = defaultdict(list)
+    by_role: dict[str, list[str]] = defaultdict(list)
     for role, words in shipped_rows("region_words.csv"):
         by_role[role] += words.split("|")
     return by_role
@@ -36,8 +40,15 @@ _ROLE_BEFORE = {
     for role in (*_LEVELS, "locative", "district", "village", "not_before")
     for word in _WORDS[role]
 }
-_NOT_AFTER, _SPEECH, _DAYS = (frozenset(_WORDS[role]) for role in ("not_after", "speech", "day"))
+_NOT_AFTER, _SPEECH, _DAYS, _BIOGRAPHY = (
+    frozenset(_WORDS[role]) for role in ("not_after", "speech", "day", "biography")
+)
 _SHORTENED = frozenset(("kab", "prov", "kec", "kel", "jl", "jln", "gg", "pt", "cv", "mr"))
+
+
+# An ordinary name is also a word or a person ("Malang"). A shared one more often means something
+# or somewhere else ("Batu Bara", "Kuningan").
+_Kind = Literal["official", "alias", "ordinary", "shared", "user"]
 
 
 class _Name(NamedTuple):
@@ -45,14 +56,18 @@ class _Name(NamedTuple):
     """Every region so called. None, for a phrase that only looks like a place."""
     usual: tuple[str, ...]
     """Those that it means when no word such as "Kota" says which."""
-    kind: Literal["official", "alias", "ordinary", "shared", "user"]
+    kind: _Kind
 
 
 class _Mention(NamedTuple):
     codes: tuple[str, ...]
-    weight: float
+    weight: int
     sure: bool
     """If not, it counts only when something else points to the same province."""
+
+
+_Weigh = Callable[[tuple[str, ...], list[str], int, int], int]
+"""A mention's weight, from its codes, the words, and where among them it starts and ends."""
 
 
 class RegionTagger:
@@ -73,38 +88,27 @@ class RegionTagger:
 
     def tag(self, article: CleanArticle) -> tuple[str, ...]:
         """The codes of the regions that it concerns, sorted. A regency brings its province."""
-        mentions = self._mentions(article.title, prose=False)
+        host, _, path = (article.url or "").partition("//")[2].partition("/")
+        # An untitled row often still has its headline in its address.
+        headline = article.title or max(path.split("/"), key=len)
+        mentions = self._mentions(headline, _headline_weight, prose=False)
         if article.text:
-            mentions += self._mentions(article.text, prose=True)
-        host = article.url.split("/", 3)[2] if article.url else article.outlet
+            weigh = partial(_body_weight, titled=bool(article.title))
+            mentions += self._mentions(article.text, weigh, prose=True)
         home = _home(host, article.channel)
         dateline = self._dateline(article.dateline) if article.dateline else ()
         if not (mentions or home or dateline):
             return ()
-
-        provinces = {code[:2] for code in (*home, *dateline)}
-        provinces.update(mention.codes[0][:2] for mention in mentions if mention.sure)
-        weights = _weights(mentions, provinces)
-        tags = _concerned(weights)
-        # A bureau in Surabaya also reports on the province, and on the regencies around it.
-        if not any(len(code) > 2 or code in tags for code in weights):
-            tags.update(dateline)
-        tags.update(code if code in weights else code[:2] for code in dateline)
-        # Local outlets carry news from elsewhere too.
-        for code in home:
-            if all(code.startswith(tag) for tag in tags):
-                tags.add(code)
-        if any(code[0] == _PAPUA[0] and code[:2] != _PAPUA for code in tags):
-            tags.discard(_PAPUA)  # "Papua" is also the land that holds six provinces.
+        tags = _concerned(mentions, dateline, home)
         return tuple(sorted(tags.union([code[:2] for code in tags])))
 
     def _dateline(self, place: str) -> tuple[str, ...]:
-        name = self._names.get(_key(place))
-        if not name or len({code[:2] for code in name.usual}) != 1:
-            return ()
-        return () if name.usual[0].startswith(_JAKARTA) else name.usual
+        for codes, _, _ in self._mentions(f"di {place}", _headline_weight, prose=False):
+            if _in_one_province(codes) and not codes[0].startswith(_JAKARTA):
+                return codes
+        return ()
 
-    def _mentions(self, text: str, *, prose: bool) -> list[_Mention]:
+    def _mentions(self, text: str, weigh: _Weigh, *, prose: bool) -> list[_Mention]:
         spaced = _spaced(text)
         words = spaced.lower().split()
         openings = self._openings
@@ -112,17 +116,27 @@ class RegionTagger:
             return []
         # Capitals prove nothing in a headline, nor in a text that is all in one case.
         cased = spaced.split() if prose and not (text.islower() or text.isupper()) else None
-        mentions = []
-        end = 0
+        mentions: list[_Mention] = []
+        end = last_end = 0
         for start in [at for at, word in enumerate(words) if word in openings]:
             if start < end:
                 continue
             name, length = self._longest_name(words, start)
             end = start + length
-            if name and name.codes and (reading := self._read(name, words, cased, start, end)):
-                codes, sure = reading
-                weight = _weight(codes, words, start, end) if prose else _ENOUGH
-                mentions.append(_Mention(codes, weight, sure))
+            reading = self._read(name, words, cased, start, end) if name and name.codes else None
+            if not reading:
+                continue
+            codes, sure = reading
+            weight = weigh(codes, words, start, end)
+            if mentions and start - last_end <= 1 and words[last_end] != "dan":
+                last = mentions[-1]
+                if codes == last.codes:  # "Jawa Barat (Jabar)" is one mention.
+                    weight = 0
+                elif codes == (last.codes[0][:2],):  # "Klaten, Jawa Tengah" places an event.
+                    mentions[-1] = last._replace(weight=last.weight * 3 // 2)
+                    weight = min(weight, _ASIDE)
+            mentions.append(_Mention(codes, weight, sure))
+            last_end = end
         return mentions
 
     def _longest_name(self, words: list[str], start: int) -> tuple[_Name | None, int]:
@@ -145,13 +159,14 @@ class RegionTagger:
             return None
         if role in _LEVELS:
             if codes := tuple(code for code in name.codes if REGIONS[code].level == role):
-                return codes, codes[0][:2] == codes[-1][:2]
+                return codes, _in_one_province(codes)
             role = "locative"
         doubtful = name.kind in ("ordinary", "shared")
         lower_case = cased and cased[start].islower()
         if lower_case and name.kind != "user" and (doubtful or (end - start == 1 and not role)):
             return None
         if not doubtful:
+            # Villages and districts all over the country are named after places elsewhere.
             namesake = role == "village" or (role == "district" and name.kind == "official")
             return name.usual, name.kind == "user" or not namesake
 
@@ -171,38 +186,77 @@ class RegionTagger:
 def _word_before(words: list[str], start: int) -> str:
     if start > 1 and words[start - 1] == "." and words[start - 2] in _SHORTENED:
         return words[start - 2]
+    if words[max(start - 3, 0) : start] == ["bank", "pembangunan", "daerah"]:
+        return "bpd"
     return words[start - 1] if start else ""
 
 
-def _weight(codes: tuple[str, ...], words: list[str], start: int, end: int) -> float:
+def _in_one_province(codes: tuple[str, ...]) -> bool:
+    return len({code[:2] for code in codes}) == 1
+
+
+def _headline_weight(codes: tuple[str, ...], words: list[str], start: int, _: int) -> int:
+    venue = start > 1 and words[start - 1] == "di" and words[start - 2] in _SPEECH
+    return 0 if venue and codes == (_JAKARTA,) else _ENOUGH
+
+
+def _body_weight(
+    codes: tuple[str, ...], words: list[str], start: int, end: int, *, titled: bool
+) -> int:
     """How strongly a mention in the body says that the story is about the place."""
-    in_jakarta = codes[0].startswith(_JAKARTA)
+    role = _ROLE_BEFORE.get(_word_before(words, start))
     # "... kata Menteri di Jakarta, Senin (4/5)" says only where someone spoke.
-    if not _DAYS.isdisjoint(words[end : end + 6]):
-        if in_jakarta:
+    spoken = not _SPEECH.isdisjoint(words[max(start - 20, 0) : start])
+    dated = not _DAYS.isdisjoint(words[end : end + 4])
+    excerpt = len(words) <= _EXCERPT_WORDS
+    # Ministries, firms and courts sit in Jakarta, so national news names it all the time.
+    if codes[0].startswith(_JAKARTA) and role not in _LEVELS and words[start] != "dki":
+        if spoken or dated:
             return 0
-        if not _SPEECH.isdisjoint(words[max(start - 20, 0) : start]):
-            return _IN_PASSING / 2
-    if in_jakarta and _ROLE_BEFORE.get(_word_before(words, start)) not in _LEVELS:
-        return _JAKARTA_IN_PASSING
-    return _ENOUGH if start < _LEAD_WORDS else _IN_PASSING
+        if codes == (_JAKARTA,) and (titled or not excerpt):
+            return _ASIDE
+    if excerpt:
+        return _ENOUGH
+    if (spoken and dated) or not _BIOGRAPHY.isdisjoint(words[max(start - 3, 0) : start]):
+        return _ASIDE
+    if start < _LEAD_WORDS:
+        return _ENOUGH if role in ("regency", "city") or not titled else _IN_LEAD
+    return _IN_PASSING if start < _BACKGROUND_FROM_WORD else _ASIDE
 
 
-def _weights(mentions: list[_Mention], provinces: set[str]) -> dict[str, float]:
+def _concerned(
+    mentions: list[_Mention], dateline: tuple[str, ...], home: tuple[str, ...]
+) -> set[str]:
+    provinces = {code[:2] for code in (*home, *dateline)}
+    provinces.update(mention.codes[0][:2] for mention in mentions if mention.sure)
+    weights = _weights(mentions, provinces)
+    tags = {code for code, weight in weights.items() if weight >= _ENOUGH}
+    # A bureau in Surabaya also reports on its province, and on the regencies around it.
+    tags.update([code for code in dateline if code in weights] or (() if tags else dateline))
+    # A story on a province that names only one place in it is about that place too.
+    for province in set(tags) or {code[:2] for code in home}:
+        within = [code for code in weights if code[:2] == province != code]
+        places = {REGIONS[code].bare_name for code in within}
+        if len(places) == 1 and weights[within[0]] >= (_IN_PASSING if home else _IN_LEAD):
+            tags.update(within)
+    # Local outlets carry news from elsewhere too.
+    tags.update([code for code in home if all(map(code.startswith, tags))])
+    if any(code[0] == _PAPUA[0] and code[:2] != _PAPUA for code in tags):
+        tags.discard(_PAPUA)  # "Papua" is also the land that holds six provinces.
+    return tags
+
+
+def _weights(mentions: list[_Mention], provinces: set[str]) -> Counter[str]:
     meant = [
         ([code for code in codes if code[:2] in provinces], weight) for codes, weight, _ in mentions
     ]
     named_alone = {codes[0] for codes, _ in meant if len(codes) == 1}
-    weights: dict[str, float] = defaultdict(float)
+    weights: Counter[str] = Counter()
     for codes, weight in meant:
         # After "Kota Bogor", a bare "Bogor" is the city.
         for code in named_alone.intersection(codes) or codes:
             weights[code] += weight
     return weights
-
-
-def _concerned(weights: Mapping[str, float]) -> set[str]:
-    return {code for code, weight in weights.items() if weight >= _ENOUGH}
 
 
 @lru_cache(maxsize=1024)
@@ -215,15 +269,19 @@ def _home(host: str, channel: str | None) -> tuple[str, ...]:
             for suffix, level in (("kab", "regency"), ("kota", "city"), ("prov", "province")):
                 if label.endswith(suffix) and (name := names.get(label.removesuffix(suffix))):
                     return tuple(code for code in name.codes if REGIONS[code].level == level)
-    for label in (_key(channel or ""), *map(_key, labels)):
-        # "radarlampung" and "jabarekspres" hold a name. A short one may be there by chance.
-        parts = (part for cut in range(5, len(label)) for part in (label[:cut], label[-cut:]))
-        for part in (label, *parts):
+    for label in map(_key, (channel or "", *labels)):
+        whole = _BRAND.sub("", label)
+        # "medialampung" holds a name at one end. A short or ordinary one may be there by chance.
+        ends = (end for cut in range(len(label), 4, -1) for end in (label[:cut], label[-cut:]))
+        for part in (whole, *ends):
             name = names.get(part)
-            if name and name.usual and name.kind != "shared":
-                province = name.usual[0][:2]
-                if part == label or (name.kind != "ordinary" and province != _JAKARTA):
-                    return (province,)
+            if not name or not name.usual or name.kind == "shared":
+                continue
+            region = REGIONS[name.usual[0]]
+            if part == whole or (name.kind != "ordinary" and region.province != _JAKARTA):
+                # An outlet that is named after a city covers far more than the city.
+                local = len(name.usual) == 1 and region.level == "regency"
+                return (region.code if local else region.province,)
     return ()
 
 
@@ -233,33 +291,26 @@ def _shipped_names() -> dict[str, _Name]:
     for code, names in NAMES.items():
         for key in set(map(_key, names)):
             regions[key].append(code)
-    official = {_key(names[0]) for names in NAMES.values()}
-    ordinary, shared = (set(map(_key, _WORDS[role])) for role in ("ordinary", "shared"))
+    kinds: dict[str, _Kind] = {_key(names[0]): "official" for names in NAMES.values()}
+    kinds |= {_key(name): "ordinary" for name in _WORDS["ordinary"]}
+    kinds |= {_key(name): "shared" for name in _WORDS["shared"]}
     found = dict.fromkeys(map(_key, _WORDS["no_place"]), _Name((), (), "alias"))
     for key, codes in regions.items():
         # A bare "Jambi" is the province, which holds the city too.
         usual = codes[:1] if len(codes[0]) == 2 else codes
-        found[key] = _Name(
-            tuple(codes),
-            tuple(usual),
-            "shared"
-            if key in shared
-            else "ordinary"
-            if key in ordinary
-            else "official"
-            if key in official
-            else "alias",
-        )
+        found[key] = _Name(tuple(codes), tuple(usual), kinds.get(key, "alias"))
     return found
 
 
 @cache
 def _shipped_openings() -> frozenset[str]:
     phrases = (*_WORDS["no_place"], *(name for names in NAMES.values() for name in names))
-    return frozenset(opening for phrase in phrases for opening in _openings(phrase))
+    # "di" is mostly the preposition, and "Yogyakarta" is found without it.
+    return frozenset(opening for phrase in phrases for opening in _openings(phrase)) - {"di"}
 
 
 def _openings(name: str) -> Iterator[str]:
+    """The keys of a name's first word, its first two words, and so on."""
     return accumulate(_spaced(name).lower().split())
 
 
