@@ -42,7 +42,7 @@ class SourceWatch:
         self._memory = memory
         self._notifier = notifier
         self._clock = clock
-        self._counted: Counter[str] = Counter()
+        self._counted: dict[str, Counter[str]] = {}
         metrics.start_counting("scraper")
 
     async def keep_watching(self) -> None:
@@ -51,13 +51,15 @@ class SourceWatch:
             self.look()
 
     def look(self) -> None:
-        outcomes, _, _ = totals(self._scraper)
-        for outcome, count in (outcomes - self._counted).items():
-            metrics.ITEMS.labels("scraper", outcome).inc(count)
-        self._counted = outcomes
+        sources = self._scraper.progress()
+        for removed in self._counted.keys() - {one.source for one in sources}:
+            self._forget(removed)
 
         now, told = self._clock.now(), self._memory.items("told")
-        for source, _, waiting, _, health in self._scraper.progress():
+        for source, outcomes, waiting, _, health in sources:
+            for outcome, count in (outcomes - self._counted.get(source, Counter())).items():
+                metrics.ITEMS.labels("scraper", outcome).inc(count)
+            self._counted[source] = outcomes.copy()
             metrics.SOURCE_FAILING.labels(source).set(bool(health.problems))
             metrics.SOURCE_QUEUE.labels(source).set(waiting)
             if health.newest_stored_at:
@@ -71,3 +73,10 @@ class SourceWatch:
             elif not health.problems and source in told:
                 body = "It yields articles again."
                 self._notifier.post(f"Denyut: {source} recovered", body, {"told": {source: None}})
+
+    def _forget(self, source: str) -> None:
+        """A gauge left behind would keep an alert on the source firing."""
+        del self._counted[source]
+        for gauge in (metrics.SOURCE_FAILING, metrics.SOURCE_QUEUE, metrics.SOURCE_AGE):
+            gauge.remove(source)
+        self._memory.write({"told": {source: None}})

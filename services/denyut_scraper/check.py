@@ -10,7 +10,7 @@ from denyut.outlets import why_not_reporting
 from denyut_scraper.articles import fetch_article
 from denyut_scraper.context import LacksBody
 from denyut_scraper.failures import FetchError, UnavailableError
-from denyut_scraper.fetcher import Fetcher
+from denyut_scraper.fetcher import Fetcher, Reply
 from denyut_scraper.index_walk import parse_index
 from denyut_scraper.listings import Link, parse_listing
 from denyut_scraper.sources import Source
@@ -69,11 +69,18 @@ async def _list(
     if is_index:
         links = parse_index(reply, source, clock.now()).links
     else:
-        links, sitemaps = parse_listing(reply.content, reply.url, clock.now())
-        for sitemap in sitemaps:
-            reply = await fetcher.get(source, sitemap)
-            if links := parse_listing(reply.content, reply.url, clock.now()).links:
-                break
+        links = await links_in(reply, source, fetcher, clock)
     if not links:
         raise UnavailableError("answers, but lists no article")
+    return links
+
+
+async def links_in(reply: Reply, source: Source, fetcher: Fetcher, clock: Clock) -> list[Link]:
+    """What a feed or sitemap lists. For an index of sitemaps, the first that lists anything."""
+    links, sitemaps = await asyncio.to_thread(parse_listing, reply.content, reply.url, clock.now())
+    for sitemap in sitemaps:
+        reply = await fetcher.get(source, sitemap)
+        links, _ = await asyncio.to_thread(parse_listing, reply.content, reply.url, clock.now())
+        if links:
+            break
     return links

@@ -30,6 +30,10 @@ class UnavailableError(FetchError):
         """False when the fault cannot be this page's: no network, or its host is resting."""
 
 
+class NotPublicError(UnavailableError):
+    """The host is on a local network. So is every host, for a while, behind a hotel's login."""
+
+
 def backoff(failures: int, longest: timedelta = timedelta(days=1)) -> timedelta:
     """2 s, 6 s, 18 s, and so on."""
     return min(timedelta(seconds=2 * 3 ** min(failures - 1, 15)), longest)

@@ -4,6 +4,7 @@ import asyncio
 import ssl
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager
 from datetime import datetime, timedelta
 from importlib.metadata import version
 from typing import NamedTuple, Self
@@ -19,7 +20,8 @@ from denyut.pages import MAX_PAGE_BYTES, TOO_MANY_TAGS, decode_page, has_too_man
 from denyut.settings import Settings
 from denyut.stores import Memory
 from denyut_scraper.failures import MissingError, RefusedError, UnavailableError, backoff
-from denyut_scraper.sources import Source, site_of
+from denyut_scraper.guard import PUBLIC_ONLY, Guard
+from denyut_scraper.sources import PublicSource, Source, site_of
 
 _AGENT = "Denyut"
 _MAX_REDIRECTS = 5
@@ -46,24 +48,39 @@ class Reply(NamedTuple):
             return decode_page(self.content)
 
 
+def _robots_address(url: httpx.URL) -> str:
+    return str(url.join("/robots.txt"))
+
+
 class Fetcher:
     def __init__(
-        self, settings: Settings, memory: Memory, clock: Clock, *, use_proxy: bool = True
+        self,
+        settings: Settings,
+        memory: Memory,
+        clock: Clock,
+        *,
+        use_proxy: bool = True,
+        guard: Guard = PUBLIC_ONLY,
     ) -> None:
         self._settings = settings
         self._memory = memory
         self._clock = clock
+        self._guard = guard
         self._robots: dict[str, tuple[datetime, Protego]] = {}
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._robots_turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._throttles: Counter[str] = Counter()
         about = "; ".join(filter(None, ("reads news for economic statistics", settings.contact)))
         try:
-            self._client = httpx.AsyncClient(
-                headers={"User-Agent": f"{_AGENT}/{version('denyut')} ({about})"},
-                verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-                timeout=settings.request_timeout_s,
-                trust_env=use_proxy,
+            # Two pools, so that no public source inherits a connection whose peer was not checked.
+            self._client, self._public_client = (
+                httpx.AsyncClient(
+                    headers={"User-Agent": f"{_AGENT}/{version('denyut')} ({about})"},
+                    verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+                    timeout=settings.request_timeout_s,
+                    trust_env=use_proxy,
+                )
+                for _ in range(2)
             )
         except (ValueError, ImportError, httpx.InvalidURL) as error:
             raise InputError(f"cannot use the proxy that the environment names: {error}") from error
@@ -73,6 +90,7 @@ class Fetcher:
 
     async def __aexit__(self, *_: object) -> None:
         await self._client.aclose()
+        await self._public_client.aclose()
 
     async def get(
         self, source: Source, url: str, headers: Mapping[str, str] | None = None
@@ -86,6 +104,11 @@ class Fetcher:
             raise (MissingError if reply.status == 404 else RefusedError)(f"HTTP {reply.status}")
         return reply
 
+    def sitemaps(self, fetched_url: str) -> list[str]:
+        """The sitemaps that the robots.txt of an address names."""
+        _, rules = self._robots[_robots_address(httpx.URL(fetched_url))]
+        return list(rules.sitemaps)
+
     async def _follow(
         self, source: Source, url: str, headers: Mapping[str, str], *, obey_robots: bool
     ) -> Reply:
@@ -96,7 +119,7 @@ class Fetcher:
             try:
                 target = httpx.URL(url)
                 delay_s = await self._permission(source, target) if obey_robots else 0
-                reply = await self._request(target, headers, delay_s)
+                reply = await self._request(source, target, headers, delay_s)
                 if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
                     return reply
                 url = str(target.join(reply.headers["location"]))
@@ -106,7 +129,7 @@ class Fetcher:
 
     async def _permission(self, source: Source, url: httpx.URL) -> float:
         """The crawl delay in seconds, if robots.txt allows `url`."""
-        address = str(url.join("/robots.txt"))
+        address = _robots_address(url)
         async with self._robots_turns[address]:
             if address not in self._robots or self._robots[address][0] < self._clock.now():
                 rules = await self._read_robots(source, address)
@@ -130,14 +153,16 @@ class Fetcher:
         found = reply.status < 300
         return Protego.parse(reply.content.decode("utf-8-sig", "replace") if found else "")
 
-    async def _request(self, url: httpx.URL, headers: Mapping[str, str], delay_s: float) -> Reply:
+    async def _request(
+        self, source: Source, url: httpx.URL, headers: Mapping[str, str], delay_s: float
+    ) -> Reply:
         host = url.netloc.decode()
         async with self._turns[host]:
             pause = timedelta(seconds=max(delay_s, self._settings.request_interval_s))
             await self._wait_for(host, max(pause.total_seconds(), _LONGEST_WAIT_S))
             if pause:
                 self._rest(host, self._clock.now() + pause)
-            reply = await self._download(url, headers)
+            reply = await self._download(source, url, headers)
             if reply.status == 429 or (reply.status == 503 and "retry-after" in reply.headers):
                 self._throttles[host] += 1
                 until = max(self._retry_after(reply, host), self._clock.now() + pause)
@@ -169,14 +194,14 @@ class Fetcher:
         unasked = now + backoff(self._throttles[host], timedelta(minutes=15))
         return min(parse_time(asked) or unasked, now + _LONGEST_REST)
 
-    async def _download(self, url: httpx.URL, headers: Mapping[str, str]) -> Reply:
+    async def _download(self, source: Source, url: httpx.URL, headers: Mapping[str, str]) -> Reply:
         limit_s = self._settings.request_timeout_s
         content = bytearray()
         try:
             # httpx times each read, which a reply that drips for ever would never exceed.
             async with (
                 asyncio.timeout(limit_s),
-                self._client.stream("GET", url, headers=headers) as response,
+                await self._stream(source, url, headers) as response,
             ):
                 if response.is_success:
                     async for chunk in response.aiter_bytes():
@@ -197,3 +222,11 @@ class Fetcher:
             bytes(content),
             response.charset_encoding,
         )
+
+    async def _stream(
+        self, source: Source, url: httpx.URL, headers: Mapping[str, str]
+    ) -> AbstractAsyncContextManager[httpx.Response]:
+        if not isinstance(source, PublicSource):
+            return self._client.stream("GET", url, headers=headers)
+        extensions = {"trace": await self._guard.check(url)}
+        return self._public_client.stream("GET", url, headers=headers, extensions=extensions)

@@ -44,6 +44,11 @@ def read_health(memory: Memory) -> dict[str, Health]:
     return {name: Health.model_validate_json(note) for name, note in memory.items("health").items()}
 
 
+def forget_health(memory: Memory, source: str) -> None:
+    """For a source that was removed, which would otherwise be shown as it last was for ever."""
+    memory.write({"health": {source: None}})
+
+
 def read_coverage(memory: Memory, source: str) -> dict[date, Coverage]:
     notes = memory.items(f"coverage:{source}").items()
     return {date.fromisoformat(day): Coverage.model_validate_json(note) for day, note in notes}

@@ -1,7 +1,8 @@
 """Where news comes from, as declared in TOML."""
 
+import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,12 @@ from denyut.outlets import web_address
 from denyut.settings import describe
 
 BUILT_IN_SOURCES = Path(__file__).with_name("sources.toml")
+
+# The words that only say "everything, as a feed". Any other in an address names a section.
+_FEED_WORDS = re.compile(
+    r"all|atom|default|feeds?|get|index|news|php|posts|rss2?|sitemap|terkini|xml"
+)
+_NAME_LENGTH = 60
 
 
 def _address(text: str) -> str:
@@ -39,7 +46,7 @@ Selector = Annotated[str, AfterValidator(_selector)]
 class Source(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    name: str = Field(pattern=r"^[\w.-]{1,60}$")
+    name: str = Field(pattern=rf"^[\w.-]{{1,{_NAME_LENGTH}}}$")
     feeds: tuple[Address, ...] = ()
     sitemaps: tuple[Address, ...] = ()
     index: Address | None = None
@@ -83,6 +90,29 @@ class Source(BaseModel):
         return {site.lower().removeprefix("www.") for site in own | set(self.hosts)} - {""}
 
 
+class PublicSource(Source):
+    """Fetched only from the public internet. It is a type and not a key, so no file can undo it."""
+
+    @classmethod
+    def of(cls, source: Source) -> Self:
+        return cls.model_validate(source.model_dump())
+
+    @classmethod
+    def following(cls, listing: str, hosts: Sequence[str] = (), **keys: str) -> Self:
+        """Named after its feed or sitemap, so that an outlet has one name however it was added."""
+        site, parts = site_of(listing) or "", urlsplit(listing.lower())
+        words = re.findall(r"[a-z\d]+", f"{parts.path} {parts.query}")
+        name = "-".join((site, *(word for word in words if not _FEED_WORDS.fullmatch(word))))
+        return cls.model_validate(
+            {
+                "name": name.replace(":", "-")[:_NAME_LENGTH],
+                "sitemaps" if "sitemap" in words else "feeds": [listing],
+                "hosts": [f"*.{site}", *hosts],
+                **keys,
+            }
+        )
+
+
 def site_of(url: str) -> str | None:
     """The host without `www.`, and the port unless it is the usual one."""
     try:
@@ -119,6 +149,10 @@ def load_sources(path: Path | None, only: Collection[str] | None = None) -> list
             raise InputError(f"{path}: source {name}: {describe(error)}") from error
     if not sources:
         raise InputError(f"{path}: declares no source; add a [sources.NAME] table")
+    return pick(sources, only)
+
+
+def pick(sources: Mapping[str, Source], only: Collection[str] | None) -> list[Source]:
     if unknown := set(only or ()) - sources.keys():
         raise InputError(f"no source is named {min(unknown)}; choose from {', '.join(sources)}")
     return [source for name, source in sources.items() if not only or name in only]

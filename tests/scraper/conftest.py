@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import ExitStack
 from datetime import datetime, timedelta
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -11,6 +12,7 @@ from denyut.sqlite_stores import SqliteMemory
 from denyut_app.demo.setup import demo_sources
 from denyut_app.demo.site import SampleArticle, serve
 from denyut_cleaner.stage import clean, lacks_body
+from denyut_scraper.guard import Guard
 from denyut_scraper.logbook import read_coverage, read_health
 from denyut_scraper.scopes import EVERYTHING
 from denyut_scraper.scraper import Scraper
@@ -29,6 +31,10 @@ class Rig:
         self.sources = demo_sources(self.site.address, ["finance"])
         self.settings = {"history_days": 0, "request_timeout_s": 0.5}
         self.delivered = []
+        self.options = {}
+        own = urlsplit(self.site.address)
+        # Takes the first site for a public one, and any other for a local one.
+        self.guard = Guard(lambda address, port: (address, port) == (own.hostname, own.port))
 
     def another_site(self):
         site = MockSite([], self.clock)
@@ -61,7 +67,15 @@ class Rig:
     def scraper(self):
         """A new process, as it were: it shares only the memory with those before it."""
         settings = Settings(**self.settings)
-        return Scraper(self.sources, settings, self.memory, self.deliver, lacks_body, self.clock)
+        return Scraper(
+            self.sources,
+            settings,
+            self.memory,
+            self.deliver,
+            lacks_body,
+            self.clock,
+            **self.options,
+        )
 
     def run_once(self):
         asyncio.run(self.scraper().run(once=True))

@@ -1,13 +1,13 @@
-"""`sources check`, `sources status`, `sources coverage` and the files to start from."""
+"""`denyut sources`: adding, removing and checking them, and the files to start from."""
 
 import asyncio
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from denyut.clock import Clock, days_back
-from denyut.errors import DenyutError
+from denyut.errors import DenyutError, InputError
 from denyut.windows import DEFAULT_WINDOW
 from denyut_app.options import AsOf, Data, OnlySources, OutputFormat, SourcesFile, WindowOption
 from denyut_app.output import Format, write_records
@@ -16,9 +16,63 @@ from denyut_app.terminal import progress
 if TYPE_CHECKING:
     from denyut_scraper.check import Verdict
 
-app = typer.Typer(help="Check the sources, and see what has been collected.", no_args_is_help=True)
+app = typer.Typer(help="Add and check sources, and see what was collected.", no_args_is_help=True)
 
 _CHECK_TIMEOUT_S = 6
+
+
+@app.command()
+def add(
+    address: Annotated[
+        str | None, typer.Argument(help="A public site's home page, feed or news sitemap.")
+    ] = None,
+    province: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Add this province's local outlets.")
+    ] = None,
+    data: Data = None,
+    form: OutputFormat = Format.TABLE,
+) -> None:
+    """Follow an outlet, or a province's outlets. A running `denyut run` picks them up."""
+    from denyut.settings import load_settings
+    from denyut_scraper.added import AddedSources
+    from denyut_scraper.discovery import discover
+    from denyut_scraper.presets import presets
+
+    settings = load_settings(data=data)
+    if address and not province:
+        found = [asyncio.run(discover(address, settings))]
+    elif province and not address:
+        from denyut.regions import find_region
+
+        found = presets(find_region(province).province)
+    else:
+        raise typer.BadParameter("give either an ADDRESS or --province NAME")
+    AddedSources(settings.data).add(found)
+    records = (
+        {"source": source.name, "feed": source.listings[0], "has_index": bool(source.index)}
+        for source in found
+    )
+    write_records(records, form, ("source", "feed", "has_index"))
+
+
+@app.command()
+def remove(
+    name: Annotated[str, typer.Argument(help="A source that was added.")], data: Data = None
+) -> None:
+    """Stop following a source that was added. Its articles stay."""
+    from denyut.settings import load_settings
+    from denyut_app.state import open_state
+    from denyut_scraper.added import AddedSources
+    from denyut_scraper.logbook import forget_health
+
+    settings = load_settings(data=data)
+    added = AddedSources(settings.data)
+    with open_state(settings, create=False) as state:
+        if not added.remove(name):
+            names = ", ".join(source.name for source in added.all())
+            remedy = f"choose from {names}" if names else "none has been added"
+            raise InputError(f"no added source is named {name}; {remedy}")
+        forget_health(state.memory, name)
 
 
 @app.command()
@@ -32,13 +86,13 @@ def check(
     from denyut.settings import load_settings
     from denyut_app.state import open_state
     from denyut_cleaner.stage import lacks_body
+    from denyut_scraper.added import sources_of
     from denyut_scraper.check import check_source
     from denyut_scraper.fetcher import Fetcher
-    from denyut_scraper.sources import load_sources
 
     settings, clock = load_settings(data=data, sources=sources), Clock()
     settings.request_timeout_s = min(settings.request_timeout_s, _CHECK_TIMEOUT_S)
-    chosen = load_sources(settings.sources, only)
+    chosen = sources_of(settings, only)
 
     async def check_all() -> list["Verdict"]:
         with open_state(settings, create=False) as state, progress("Checking") as update:
@@ -91,15 +145,15 @@ def coverage(
     """Show which days have been collected from each source: by default, the last 30 that ended."""
     from denyut.settings import load_settings
     from denyut_app.state import open_state
+    from denyut_scraper.added import sources_of
     from denyut_scraper.logbook import read_coverage, read_health
-    from denyut_scraper.sources import load_sources
 
     settings = load_settings(data=data, sources=sources)
     last = as_of or Clock().today() - timedelta(days=1)
     days = list(days_back(last, (window or DEFAULT_WINDOW).first_day(last)))
     with open_state(settings, create=False) as state:
         followed = sorted(read_health(state.memory)) if not settings.sources and not only else []
-        names = followed or [source.name for source in load_sources(settings.sources, only)]
+        names = followed or [source.name for source in sources_of(settings, only)]
         known = {name: read_coverage(state.memory, name) for name in names}
     unknown = {"state": "not_collected", "scope": None, "listed": None}
     records = (
