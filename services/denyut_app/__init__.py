@@ -1,1 +1,1 @@
-"""The top layer: the `denyut` command, and the wiring of the services."""
+"""The top layer: the `denyut` command, the Python API in `api`, and the wiring of the services."""

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from denyut.errors import DenyutError
-from denyut_app.commands import files, kafka, labels, live, models, results, sources
+from denyut_app.commands import analyst, files, kafka, labels, live, models, results, sources
 from denyut_app.options import Data
 from denyut_app.terminal import set_up_logging
 
@@ -20,7 +20,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for panel, commands in {
     "Collect": (live.demo, live.run, live.backfill, files.ingest),
-    "Read": (results.signals, results.articles),
+    "Read": (analyst.serve, analyst.export, results.signals, results.articles),
     "Try on files": (files.clean, files.classify),
     "Models": (models.train, models.evaluate, models.reclassify),
     "On Kafka": (kafka.service, kafka.subscribe, kafka.rebuild, kafka.schema),

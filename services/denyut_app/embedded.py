@@ -20,6 +20,7 @@ from denyut_app.watching import SourceWatch
 from denyut_classifier.fallback import MEND_EVERY_S, ModelWithFallback
 from denyut_classifier.stage import classify
 from denyut_cleaner.stage import clean, lacks_body
+from denyut_scraper.added import AddedSources
 from denyut_scraper.scraper import Scraper
 from denyut_scraper.sources import Source
 
@@ -29,7 +30,15 @@ class Embedded:
         self, database: Database, sources: Sequence[Source], settings: Settings, clock: Clock
     ) -> None:
         memory = SqliteMemory(database)
-        self.scraper = Scraper(sources, settings, memory, self._deliver, lacks_body, clock)
+        self.scraper = Scraper(
+            sources,
+            settings,
+            memory,
+            self._deliver,
+            lacks_body,
+            clock,
+            added=AddedSources(settings.data).all,
+        )
         self._database = database
         self._model = ModelWithFallback(settings.model)
         self._notifier = Notifier(settings, memory, "run")

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from denyut.archive import Archive, Selection
+from denyut.archive import Archive
 from denyut.database import Database
 from denyut.dates import DateOrder
 from denyut.errors import InputError
 from denyut.identity import headline_key
 from denyut.messages import ClassifiedArticle, CleanArticle
+from denyut.selection import Selection
 from denyut.tables import BadRow
 from denyut_app.reading import Reading
 from denyut_app.terminal import progress
@@ -51,7 +52,7 @@ def judge_archive(data: Path, teacher: Model, snapshot: Path) -> None:
         archive = Archive(database)
         if not (total := min(archive.size(Selection()), _MOST_ARCHIVE_ROWS)):
             raise InputError(f"{data} has no articles. Try `denyut backfill` or `denyut ingest`.")
-        stories = (one for one, original in archive.select(Selection()) if not original)
+        stories = (one.article for one in archive.select(Selection()) if not one.copy_of)
         newest, done = islice(stories, total), 0
         with partial.open("w", encoding="utf-8") as file:
             while page := list(islice(newest, 500)):
@@ -62,14 +63,19 @@ def judge_archive(data: Path, teacher: Model, snapshot: Path) -> None:
     partial.replace(snapshot)
 
 
+def archived_corrections(data: Path) -> list[Example]:
+    with Database(data, create=False) as database:
+        entries = Archive(database).select(Selection(corrected=True, counted=True))
+        return [Example(entry.article, _labels_of(entry.article)) for entry in entries]
+
+
 def taught_examples(snapshot: Path, corrections: Sequence[Example]) -> Iterator[Example]:
     """The teacher's judgements, but for the articles that a user has labelled."""
     corrected = {key for one in corrections for key in (one.article.id, _wording(one.article))}
     with snapshot.open("rb") as file:
         for one in map(ClassifiedArticle.model_validate_json, file):
             if corrected.isdisjoint((one.id, _wording(one))):
-                labels = Labels(one.kind, one.sectors, one.subsectors, one.timing, one.basis, "")
-                yield Example(one, labels, one.scores)
+                yield Example(one, _labels_of(one), one.scores)
 
 
 def hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
@@ -81,6 +87,10 @@ def hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]
         [one for one, wording in zip(examples, wordings, strict=True) if wording not in held],
         [one for one, wording in zip(examples, wordings, strict=True) if wording in held],
     )
+
+
+def _labels_of(one: ClassifiedArticle) -> Labels:
+    return Labels(one.kind, one.sectors, one.subsectors, one.timing, one.basis, "")
 
 
 def _wording(article: CleanArticle) -> str:

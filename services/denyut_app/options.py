@@ -68,3 +68,12 @@ WindowOption = Annotated[
         "--window", parser=_window, metavar="7d|30d|90d|quarter", help="Any number of days works."
     ),
 ]
+RegionName = Annotated[
+    str | None,
+    typer.Option("--region", metavar="NAME", help="A province, regency or city, or its BPS code."),
+]
+Host = Annotated[
+    str | None, typer.Option("--host", help="Any but 127.0.0.1 needs DENYUT_WEB_TOKEN.")
+]
+Port = Annotated[int | None, typer.Option("--port", min=0, max=65535, help="Else 8750.")]
+Opens = Annotated[bool, typer.Option("--open", help="Open the dashboard in a browser.")]

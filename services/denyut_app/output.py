@@ -8,10 +8,11 @@ from enum import StrEnum
 from itertools import islice
 from typing import Any, Self
 
+from denyut.spreadsheets import csv_cell
+
 Record = Mapping[str, Any]
 
 _RECORDS_A_WRITE = 1000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Format(StrEnum):
@@ -37,7 +38,7 @@ class RecordWriter:
         if self._form is Format.TABLE:
             self._write_table(header + rows)
         elif self._form is Format.CSV:
-            self._csv.writerows(map(_csv_cell, row) for row in header + rows)
+            self._csv.writerows(map(csv_cell, row) for row in header + rows)
         else:
             objects = [_to_json(dict(zip(self._columns, row, strict=True))) for row in rows]
             if self._form is Format.JSONL:
@@ -85,12 +86,3 @@ def _shown(value: object) -> str:
         return "; ".join(value) or "-"
     text = " ".join(str("" if value is None else value).split()) or "-"
     return text if len(text) <= 300 else f"{text[:299]}…"
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, dict):
-        return _to_json(value)
-    if isinstance(value, list | tuple):
-        value = "; ".join(value)
-    # A spreadsheet would run a headline that begins like a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

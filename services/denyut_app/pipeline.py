@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from denyut.archive import Archive, Selection
+from denyut.archive import Archive
+from denyut.corrections import Correction
 from denyut.database import Database
 from denyut.errors import InputError
 from denyut.messages import ClassifiedArticle, RawArticle
+from denyut.selection import Selection
 from denyut.sqlite_stores import SqliteLedger
-from denyut_aggregator.stage import aggregate
+from denyut_aggregator.stage import aggregate, apply_corrections
 from denyut_classifier.fallback import ModelWithFallback
 from denyut_classifier.stage import Model, classify, judge_again
 from denyut_cleaner.stage import clean
@@ -26,9 +28,15 @@ def judge(batch: Sequence[RawArticle], model: Model) -> list[ClassifiedArticle]:
 
 def record(articles: Sequence[ClassifiedArticle], database: Database) -> int:
     """Archives and counts in one transaction. Returns how many versions were new."""
+    archive = Archive(database)
     with database.transaction():
-        aggregate(articles, SqliteLedger(database))
-        return Archive(database).store(articles)
+        return archive.store(articles, aggregate(articles, SqliteLedger(database)))
+
+
+def correct(corrections: Sequence[Correction], database: Database) -> None:
+    archive = Archive(database)
+    with database.transaction():
+        archive.follow(apply_corrections(corrections, SqliteLedger(database)))
 
 
 def reclassify_archive(

@@ -1,15 +1,18 @@
 """Where the counts and the scraper's memory are kept: SQLite, or Redis beside Kafka."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from typing import NamedTuple
 
 from denyut.database import Database
 from denyut.errors import DenyutError, InputError
 from denyut.settings import Settings
+from denyut.signals import Signal, days_needed, signal_history
 from denyut.sqlite_stores import SqliteLedger, SqliteMemory
 from denyut.stores import Ledger, Memory
+from denyut.windows import Window
 from denyut_app.extras import require_extra
 
 _MENDING_S = 10
@@ -43,7 +46,34 @@ def open_state(settings: Settings, *, create: bool = True) -> Iterator[State]:
             yield State(SqliteLedger(database), SqliteMemory(database), advice)
 
 
-def wait_until_whole(state: State) -> None:
+def signals_of(
+    state: State,
+    settings: Settings,
+    window: Window,
+    days: Sequence[date],
+    timing: str | None,
+    region: str | None,
+) -> list[list[Signal]]:
+    """A region's are counted from the archive, since only that knows of regions."""
+    if not days:
+        return []
+    if not region:
+        _wait_until_whole(state)
+        counts = state.ledger.counts(*days_needed(window, *days))
+        return list(signal_history(counts, window, days, timing))
+    from denyut.archive import Archive
+
+    with Database(settings.data, create=False) as database:
+        archive = Archive(database)
+        place = archive.region(region)
+        if settings.kafka and not archive.span():
+            raise InputError(
+                f"a region's signals need the archiver's folder; {settings.data} is empty"
+            )
+        return list(archive.signals(window, days, timing, place and place.code))
+
+
+def _wait_until_whole(state: State) -> None:
     deadline = time.monotonic() + _MENDING_S
     while not state.is_whole():
         if time.monotonic() > deadline:

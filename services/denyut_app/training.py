@@ -9,7 +9,13 @@ from filelock import FileLock, Timeout
 
 from denyut.clock import Clock
 from denyut.errors import DenyutError, InputError
-from denyut_app.examples import hold_out, judge_archive, read_examples, taught_examples
+from denyut_app.examples import (
+    archived_corrections,
+    hold_out,
+    judge_archive,
+    read_examples,
+    taught_examples,
+)
 from denyut_app.extras import require_extra
 from denyut_app.terminal import progress
 from denyut_classifier.labels import Example, trainable
@@ -80,6 +86,7 @@ def _rows(
         snapshot = workshop / "archive.jsonl"
         if not snapshot.exists():
             judge_archive(archive, load_model("transformer"), snapshot)
+        labelled = [*labelled, *archived_corrections(archive)]
         examples = list(taught_examples(snapshot, [*labelled, *validation]))
         corrections = labelled * _CORRECTION_REPEATS
     else:

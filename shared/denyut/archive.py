@@ -1,50 +1,69 @@
-"""The winning version of every article, with full-text search."""
+"""The winning version of every article, with full-text search and a catalogue to pick them by."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from functools import cache
 from typing import Any
 
+from denyut.aliases import read_aliases, tagger_of
+from denyut.catalogue import Entry, listing, place_in_story
 from denyut.database import Database
-from denyut.identity import FALLBACK, winners
-from denyut.messages import ClassifiedArticle
-from denyut.sqlite_stores import SqliteLedger
-from denyut.votes import story_holders
+from denyut.errors import InputError
+from denyut.identity import winners
+from denyut.messages import MOVING, ClassifiedArticle
+from denyut.regions import Region, find_region
+from denyut.selection import Selection
+from denyut.signals import Signal, days_needed, signal_history
+from denyut.sqlite_stores import SqliteLedger, SqliteMemory
+from denyut.stores import Cell, Change
+from denyut.votes import standings, stories_in
+from denyut.windows import Window
+
+log = logging.getLogger(__name__)
 
 _FIELDS = tuple(name for name in ClassifiedArticle.model_fields if name != "version")
 _JSON_FIELDS = ("scores", "sectors", "subsectors")
+_LISTED = ("regions", "period", "quarter", "copy_of", "correction")
+_AMONG = "IN (SELECT value FROM json_each(?))"
 _PAGE_SIZE = 500
-_IN_FALLBACK = f"model GLOB '{FALLBACK}*'"
+_UPGRADE_PAGE_SIZE = 10_000
 
-
-@dataclass(frozen=True)
-class Selection:
-    """Which articles to read. What is left unset does not narrow them."""
-
-    days: tuple[date, date] | None = None
-    kinds: Sequence[str] = ()
-    sector: str | None = None
-    search: str | None = None
-    set_aside: bool = False
-    in_fallback: bool = False
+_warn_once = cache(log.warning)
 
 
 class Archive:
+    """Opening it brings the catalogue up to date, after an upgrade or a change of aliases."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._ledger, self._notes = SqliteLedger(database), SqliteMemory(database)
+        try:
+            self._aliases = read_aliases(database.folder)
+        except InputError as error:
+            # A slip in that file must not stop the news from being stored.
+            self._aliases = self._notes.items("aliases")
+            _warn_once(f"{error}. The aliases stay as they were.")
+        self._tagger = tagger_of(self._aliases)
+        self._fill_catalogue()
+        self._tag_again(self._aliases)
 
-    def store(self, articles: Sequence[ClassifiedArticle]) -> int:
-        """Keeps the versions that win. Returns how many did."""
+    def store(self, articles: Sequence[ClassifiedArticle], change: Change) -> int:
+        """Keeps the versions that win, and returns how many did. `change` is what they counted."""
         with self._database.transaction() as connection:
-            won = winners(articles, self._ranks([article.id for article in articles]))
-            chosen = "FROM articles WHERE id IN (SELECT value FROM json_each(?))"
-            ids = (json.dumps(list(won)),)
+            ranks = self._among("SELECT id, rank FROM articles WHERE id", (a.id for a in articles))
+            won = winners(articles, dict(ranks))
+            chosen, ids = f"FROM articles WHERE id {_AMONG}", (json.dumps(list(won)),)
             # The search index is kept by hand: a trigger would flush it after every row.
             connection.execute(
                 f"""INSERT INTO search (search, rowid, title, text)
                     SELECT 'delete', number, title, text {chosen} ORDER BY number""",
                 ids,
+            )
+            connection.execute(
+                f"DELETE FROM catalogue WHERE number IN (SELECT number {chosen})", ids
             )
             connection.execute(f"DELETE {chosen}", ids)
             connection.executemany(
@@ -57,65 +76,130 @@ class Archive:
                     SELECT number, title, text {chosen} ORDER BY number""",
                 ids,
             )
+            self.follow(change)
+            self._list([article for _, article in won.values()])
         return len(won)
 
+    def follow(self, change: Change) -> None:
+        """Lists again each article whose story now has another holder or correction."""
+        sql = "SELECT id, story, is_set_aside, copy_of, correction FROM catalogue WHERE story"
+        listed = self._among(sql, stories_in(change))
+        now = standings((story for _, story, *_ in listed), self._ledger.lookup)
+        stale = [
+            key
+            for key, story, is_set_aside, *place in listed
+            if tuple(place) != place_in_story(key, is_set_aside, now.get(story))
+        ]
+        self._list(self._articles(stale))
+
     def size(self, selection: Selection) -> int:
-        if selection.in_fallback:
-            # Asked every few seconds. The index is all but empty, and any version can keep it up.
-            self._database.query(
-                f"CREATE INDEX IF NOT EXISTS in_fallback ON articles (id) WHERE {_IN_FALLBACK}"
-            )
-        condition, values = _where(selection)
-        sql = f"SELECT count(*) FROM articles WHERE {condition}"
+        condition, values = selection.where()
+        sql = f"SELECT count(*) FROM catalogue WHERE {condition}"
         return int(self._database.query(sql, values)[0][0])
 
-    def pages(self, selection: Selection) -> Iterator[list[ClassifiedArticle]]:
-        """The selected articles, newest first, a few hundred at a time."""
-        condition, values = _where(selection)
-        sql = f"SELECT id FROM articles WHERE {condition} ORDER BY published_at DESC, id"
-        ids = [article_id for (article_id,) in self._database.query(sql, values)]
-        for start in range(0, len(ids), _PAGE_SIZE):
-            rows = self._database.query(
-                f"""SELECT {", ".join(_FIELDS)} FROM articles
-                    WHERE id IN (SELECT value FROM json_each(?)) ORDER BY published_at DESC, id""",
-                (json.dumps(ids[start : start + _PAGE_SIZE]),),
+    def select(self, selection: Selection, limit: int = -1, offset: int = 0) -> Iterator[Entry]:
+        """Newest first."""
+        columns = [*(f"articles.{name}" for name in _FIELDS), *_LISTED]
+        sql = f"SELECT {', '.join(columns)} FROM articles JOIN catalogue USING (number)"
+        for ids in self._pages_of_ids(selection, limit, offset):
+            entries = (
+                Entry.of(_from_row(row), dict(zip(_LISTED, row[len(_FIELDS) :], strict=True)))
+                for row in self._among(f"{sql} WHERE articles.id", ids)
             )
-            yield [_from_row(row) for row in rows]
+            by_id = {entry.article.id: entry for entry in entries}
+            yield from (by_id[key] for key in ids if key in by_id)
 
-    def select(self, selection: Selection) -> Iterator[tuple[ClassifiedArticle, str | None]]:
-        """Each selected article and, if it is a copy, the id of the one that speaks for it."""
-        for page in self.pages(selection):
-            holders = story_holders(page, SqliteLedger(self._database).lookup)
-            for article in page:
-                holder = article.id if article.set_aside else holders.get(article.story)
-                yield article, None if holder == article.id else holder
+    def pages(self, selection: Selection) -> Iterator[list[ClassifiedArticle]]:
+        """The selected articles as the model judged them, a few hundred at a time."""
+        return map(self._articles, self._pages_of_ids(selection))
 
-    def _ranks(self, ids: Sequence[str]) -> dict[str, str]:
-        sql = "SELECT id, rank FROM articles WHERE id IN (SELECT value FROM json_each(?))"
-        return dict(self._database.query(sql, (json.dumps(ids),)))
+    def span(self) -> tuple[date, date] | None:
+        return self._ledger.span()
 
+    def region(self, typed: str | None) -> Region | None:
+        """By its code, its name or an alias, the user's own among them."""
+        own = {alias.casefold(): code for alias, code in self._aliases.items()}
+        return find_region(own.get(typed.strip().casefold(), typed)) if typed else None
 
-def _where(selection: Selection) -> tuple[str, list[str]]:
-    conditions, values = ["true"], []
-    if selection.days:
-        conditions.append("day BETWEEN ? AND ?")
-        values += [str(day) for day in selection.days]
-    if selection.kinds:
-        conditions.append("kind IN (SELECT value FROM json_each(?))")
-        values.append(json.dumps(list(selection.kinds)))
-    if selection.sector:
-        conditions.append("? IN (SELECT value FROM json_each(sectors))")
-        values.append(selection.sector)
-    if selection.search is not None:
-        conditions.append("number IN (SELECT rowid FROM search WHERE search MATCH ?)")
-        # Quoted, so that a user's words are never read as search operators.
-        words = selection.search.replace('"', " ").split() or [""]
-        values.append(" ".join(f'"{word}"' for word in words))
-    if selection.set_aside:
-        conditions.append("set_aside IS NOT NULL")
-    if selection.in_fallback:
-        conditions.append(_IN_FALLBACK)
-    return " AND ".join(conditions), values
+    def signals(
+        self, window: Window, days: Sequence[date], timing: str | None, region: str | None
+    ) -> Iterator[list[Signal]]:
+        counts = self._counts(*days_needed(window, *days), region)
+        return signal_history(counts, window, days, timing)
+
+    def _counts(self, first: date, last: date, region: str | None) -> Mapping[Cell, int]:
+        """The votes, of one region if it is named, and one other cell for each day with news."""
+        days, query = (str(first), str(last)), self._database.query
+        in_days = "FROM counts WHERE day BETWEEN ? AND ? AND count"
+        rows = query(f"SELECT day, '', '', '', '', 1 {in_days} GROUP BY day", days)
+        if region:
+            votes = Selection((first, last), kinds=MOVING, region=region, counted=True)
+            condition, values = votes.where()
+            sql = f"SELECT day, outlet, sectors, kind, timing FROM catalogue WHERE {condition}"
+            cells = Counter(
+                (day, outlet, sector, kind, timing or "actual")
+                for day, outlet, sectors, kind, timing in query(sql, values)
+                for sector in sectors.split()
+            )
+            rows += [(*cell, count) for cell, count in cells.items()]
+        else:
+            rows += query(f"SELECT * {in_days} AND sector != ''", days)
+        return {
+            Cell(date.fromisoformat(day), outlet, sector, kind, timing): count
+            for day, outlet, sector, kind, timing, count in rows
+        }
+
+    def _pages_of_ids(
+        self, selection: Selection, limit: int = -1, offset: int = 0
+    ) -> Iterator[list[str]]:
+        condition, values = selection.where()
+        sql = f"SELECT id FROM catalogue WHERE {condition} ORDER BY {selection.order()}"
+        rows = self._database.query(f"{sql} LIMIT ? OFFSET ?", (*values, limit, offset))
+        for start in range(0, len(rows), _PAGE_SIZE):
+            yield [key for (key,) in rows[start : start + _PAGE_SIZE]]
+
+    def _articles(self, ids: Iterable[str]) -> list[ClassifiedArticle]:
+        rows = self._among(f"SELECT {', '.join(_FIELDS)} FROM articles WHERE id", ids)
+        return list(map(_from_row, rows))
+
+    def _among(self, sql: str, keys: Iterable[str]) -> list[Any]:
+        return self._database.query(f"{sql} {_AMONG}", (json.dumps(list(keys)),))
+
+    def _list(self, articles: Sequence[ClassifiedArticle]) -> None:
+        if not articles:
+            return
+        with self._database.transaction() as connection:
+            now = standings((article.story for article in articles), self._ledger.lookup)
+            rows = [listing(one, now.get(one.story), self._tagger) for one in articles]
+            connection.executemany(
+                f"""INSERT OR REPLACE INTO catalogue (number, {", ".join(rows[0])})
+                    VALUES ((SELECT number FROM articles WHERE id = ?){", ?" * len(rows[0])})""",
+                ((row["id"], *row.values()) for row in rows),
+            )
+
+    def _fill_catalogue(self) -> None:
+        """A folder of format 1 has none. This goes on from where it was stopped."""
+        while self._notes.get("catalogue", ["filled_to"]):
+            with self._database.transaction():
+                done = self._notes.get("catalogue", ["filled_to"]).get("filled_to", 2**62)
+                rows = self._database.query(
+                    "SELECT number, id FROM articles WHERE number > ? ORDER BY number LIMIT ?",
+                    (int(done), _UPGRADE_PAGE_SIZE),
+                )
+                self._list(self._articles(key for _, key in rows))
+                reached = str(rows[-1][0]) if rows else None
+                self._notes.write({"catalogue": {"filled_to": reached}})
+            if rows:
+                [(last,)] = self._database.query("SELECT max(number) FROM articles")
+                log.info("Upgrading the archive, this once: %d%%", 100 * rows[-1][0] / last)
+
+    def _tag_again(self, aliases: Mapping[str, str]) -> None:
+        """Only articles that hold the words of a changed alias can have other tags now."""
+        for alias in {name for name, _ in aliases.items() ^ self._notes.items("aliases").items()}:
+            for ids in self._pages_of_ids(Selection(search=alias)):
+                with self._database.transaction():
+                    self._list(self._articles(ids))
+            self._notes.write({"aliases": {alias: aliases.get(alias)}})
 
 
 def _to_row(its_rank: str, article: ClassifiedArticle) -> tuple[Any, ...]:
@@ -125,6 +209,6 @@ def _to_row(its_rank: str, article: ClassifiedArticle) -> tuple[Any, ...]:
 
 
 def _from_row(row: Sequence[Any]) -> ClassifiedArticle:
-    record = dict(zip(_FIELDS, row, strict=True))
+    record = dict(zip(_FIELDS, row, strict=False))
     record |= {name: json.loads(record[name]) for name in _JSON_FIELDS}
     return ClassifiedArticle.model_validate(record)

@@ -4,15 +4,17 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 from denyut.errors import StorageError
+from denyut.identity import FALLBACK
 
 FILE_NAME = "denyut.sqlite"
-FORMAT_VERSION = 1
+IN_FALLBACK = f"model GLOB '{FALLBACK}*'"
 
-_SCHEMA = (
+_FORMAT_1 = (
     """CREATE TABLE articles (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, rank TEXT NOT NULL, day TEXT,
         story TEXT NOT NULL, kind TEXT NOT NULL, sectors TEXT NOT NULL, subsectors TEXT NOT NULL,
@@ -28,8 +30,25 @@ _SCHEMA = (
         PRIMARY KEY (day, outlet, sector, kind, timing)) WITHOUT ROWID""",
     """CREATE TABLE notes (
         topic TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (topic, key)) WITHOUT ROWID""",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_FORMAT_2 = (
+    # What articles are picked by, as corrected. It is worked out from the other tables, and is
+    # apart from the text so that a scan of it is quick. See catalogue.py.
+    """CREATE TABLE catalogue (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL, story TEXT NOT NULL, day TEXT,
+        published_s INTEGER, outlet TEXT NOT NULL, kind TEXT NOT NULL, sectors TEXT NOT NULL,
+        subsectors TEXT NOT NULL, timing TEXT, basis TEXT, regions TEXT NOT NULL, period TEXT,
+        quarter TEXT, doubt REAL NOT NULL, is_set_aside INTEGER NOT NULL, copy_of TEXT,
+        correction TEXT NOT NULL)""",
+    "CREATE INDEX catalogue_by_story ON catalogue (story)",
+    "CREATE INDEX catalogue_by_kind ON catalogue (kind, day)",
+    "CREATE INDEX catalogue_by_doubt ON catalogue (doubt) WHERE doubt > 0",
+    "CREATE INDEX catalogue_corrected ON catalogue (correction) WHERE correction != ''",
+    f"CREATE INDEX articles_in_fallback ON articles (id) WHERE {IN_FALLBACK}",
+    "INSERT INTO notes SELECT 'catalogue', 'filled_to', '0' FROM articles LIMIT 1",
+)
+_MIGRATIONS = (_FORMAT_1, _FORMAT_2)
+FORMAT_VERSION = len(_MIGRATIONS)
 _BUSY_TIMEOUT_S = 120
 
 
@@ -37,6 +56,7 @@ class Database:
     """One connection, which threads take turns on. Other processes may use the file meanwhile."""
 
     def __init__(self, folder: Path, *, create: bool = True) -> None:
+        self.folder = folder
         self._path = folder / FILE_NAME
         self._turn = threading.RLock()
         with self._explained():
@@ -64,10 +84,12 @@ class Database:
         self.query("PRAGMA cache_size = -65536")
         if version == 0:
             self._write_ahead()
+        if version < FORMAT_VERSION:
             with self.transaction() as connection:
-                if self._version() == 0:  # Another process may have got here first.
-                    for statement in _SCHEMA:
-                        connection.execute(statement)
+                # Asked again, since another process may have got here first.
+                for statement in chain.from_iterable(_MIGRATIONS[self._version() :]):
+                    connection.execute(statement)
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _write_ahead(self) -> None:
         from tenacity import Retrying, stop_after_delay, wait_random

@@ -157,11 +157,12 @@ class RedisLedger:
         self._server = server
         self._memory = RedisMemory(server)
 
-    def update(self, plan: Callable[[Lookup], Change]) -> None:
-        while not self._try_update(plan):
+    def update(self, plan: Callable[[Lookup], Change]) -> Change:
+        while (change := self._try_update(plan)) is None:
             pass  # Another worker changed one of the same articles or stories; plan again.
+        return change
 
-    def _try_update(self, plan: Callable[[Lookup], Change]) -> bool:
+    def _try_update(self, plan: Callable[[Lookup], Change]) -> Change | None:
         read: dict[str, str] = {}
 
         def lookup(keys: Collection[str]) -> Mapping[str, str]:
@@ -171,14 +172,15 @@ class RedisLedger:
 
         change = plan(lookup)
         if not change.entries and not change.counts:
-            return True
+            return change
         entries = {key: value or "" for key, value in change.entries.items()}
         steps = [
             (str(day), json.dumps(cell), str(step)) for (day, *cell), step in change.counts.items()
         ]
         keys = map(self._server.key, ("ledger", "days", "counts:"))
         with self._server.client() as client:
-            return bool(client.eval(_COMMIT, 2, *keys, *map(json.dumps, (read, entries, steps))))
+            is_written = client.eval(_COMMIT, 2, *keys, *map(json.dumps, (read, entries, steps)))
+        return change if is_written else None
 
     def counts(self, first: date, last: date) -> Mapping[Cell, int]:
         with self._server.client() as client, client.pipeline() as transaction:

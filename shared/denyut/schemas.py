@@ -3,6 +3,7 @@
 import json
 
 from denyut.alerts import Alert
+from denyut.corrections import Correction
 from denyut.messages import ClassifiedArticle, CleanArticle, DeadLetter, Message, RawArticle
 from denyut.signals import SignalUpdate
 
@@ -10,6 +11,7 @@ MESSAGE_OF: dict[str, type[Message]] = {
     "news.raw": RawArticle,
     "news.clean": CleanArticle,
     "news.classified": ClassifiedArticle,
+    "news.corrections": Correction,
     "news.dead": DeadLetter,
     "gdp.signals": SignalUpdate,
     "gdp.alerts": Alert,

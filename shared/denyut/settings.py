@@ -30,6 +30,10 @@ class Settings(BaseSettings):
     request_timeout_s: float = Field(default=15, gt=0)
     history_days: int = Field(default=30, ge=0, le=3650)
 
+    web_host: str = "127.0.0.1"
+    web_port: int | None = Field(default=None, ge=0, le=65535)
+    web_token: SecretStr = SecretStr("")
+
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(default=None, ge=0, le=65535)
     notify: SecretStr = SecretStr("")

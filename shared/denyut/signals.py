@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from enum import StrEnum
 from typing import NamedTuple
@@ -65,34 +65,71 @@ class _Estimate(NamedTuple):
     votes: float
 
 
-def days_needed(window: Window, as_of: date) -> tuple[date, date]:
-    """The days whose counts `compute_signals` reads."""
-    return window.first_day(as_of) - NORMAL_HISTORY, as_of
+def days_needed(window: Window, *as_of: date) -> tuple[date, date]:
+    """The first and last day whose counts the signals of these days rest on."""
+    return window.first_day(min(as_of)) - NORMAL_HISTORY, max(as_of)
 
 
 def compute_signals(
     counts: Mapping[Cell, int], window: Window, as_of: date, timing: str | None = None
 ) -> list[Signal]:
     """A signal for each sector, then for economy-wide news, then for GDP."""
-    first_day = window.first_day(as_of)
-    history_from, _ = days_needed(window, as_of)
-    past: Votes = Counter()
-    current: defaultdict[str, Votes] = defaultdict(Counter)
+    return next(signal_history(counts, window, [as_of], timing))
+
+
+def signal_history(
+    counts: Mapping[Cell, int], window: Window, days: Iterable[date], timing: str | None = None
+) -> Iterator[list[Signal]]:
+    """The signals as of each day. It is quickest where the days are near each other."""
+    by_day: defaultdict[date, list[tuple[tuple[Group, str], int]]] = defaultdict(list)
     collected = set()
     for (day, outlet, sector, kind, its_timing), count in counts.items():
         if not sector:
-            if first_day <= day <= as_of:
-                collected.add(day)
-        elif history_from <= day <= as_of and timing in (None, its_timing):
-            votes = current[sector] if day >= first_day else past
-            votes[Group(sector, its_timing, outlet), kind] += count
+            collected.add(day)
+        elif timing in (None, its_timing):
+            by_day[day].append(((Group(sector, its_timing, outlet), kind), count))
+    past, current = _Tally(by_day), _Tally(by_day)
+    for as_of in days:
+        first_day = window.first_day(as_of)
+        yield _signals(
+            current.over(first_day, as_of),
+            Normals(past.over(first_day - NORMAL_HISTORY, first_day - timedelta(days=1))),
+            sum(first_day <= day <= as_of for day in collected),
+            window,
+            as_of,
+        )
 
-    normals = Normals(past)
+
+class _Tally:
+    """The votes of a stretch of days, kept up by adding and dropping the days that differ."""
+
+    def __init__(self, by_day: Mapping[date, Sequence[tuple[tuple[Group, str], int]]]) -> None:
+        self._by_day = by_day
+        self._days: set[date] = set()
+        self._votes: Votes = Counter()
+
+    def over(self, first: date, last: date) -> Votes:
+        days = {day for day in self._by_day if first <= day <= last}
+        for changed, sign in ((days - self._days, 1), (self._days - days, -1)):
+            for day in changed:
+                for key, count in self._by_day[day]:
+                    self._votes[key] += sign * count
+        self._days = days
+        return +self._votes
+
+
+def _signals(
+    in_window: Votes, normals: Normals, days_collected: int, window: Window, as_of: date
+) -> list[Signal]:
+    first_day = window.first_day(as_of)
+    current: defaultdict[str, Votes] = defaultdict(Counter)
+    for key, count in in_window.items():
+        current[key[0].sector][key] = count
     estimates = {sector: _estimate(votes, normals) for sector, votes in current.items()}
     if total := _weighted({code: estimates[code] for code in WEIGHTS if code in estimates}):
         estimates[GDP] = total
     current[GDP] = sum((current[code] for code in WEIGHTS), Counter())
-    share_of_days = len(collected) / ((as_of - first_day).days + 1)
+    share_of_days = days_collected / ((as_of - first_day).days + 1)
 
     def signal(sector: str) -> Signal:
         votes, estimate = current[sector], estimates.get(sector)
@@ -111,7 +148,7 @@ def compute_signals(
             window=str(window),
             first_day=first_day,
             as_of=as_of,
-            days_collected=len(collected),
+            days_collected=days_collected,
         )
 
     return [signal(sector) for sector in (*VOTING_SECTORS, GDP)]

@@ -41,7 +41,7 @@ class SqliteLedger:
     def lookup(self, keys: Collection[str]) -> Mapping[str, str]:
         return self._memory.get("ledger", keys)
 
-    def update(self, plan: Callable[[Lookup], Change]) -> None:
+    def update(self, plan: Callable[[Lookup], Change]) -> Change:
         with self._database.transaction() as connection:
             change = plan(self.lookup)
             revised = {"revision": str(self.revision() + 1)} if change.counts else {}
@@ -52,6 +52,7 @@ class SqliteLedger:
                    DO UPDATE SET count = count + excluded.count""",
                 ((str(day), *rest, step) for (day, *rest), step in change.counts.items()),
             )
+        return change
 
     def counts(self, first: date, last: date) -> Mapping[Cell, int]:
         sql = "SELECT * FROM counts WHERE day BETWEEN ? AND ? AND count"

@@ -29,7 +29,7 @@ Lookup = Callable[[Collection[str]], Mapping[str, str]]
 class Ledger(Protocol):
     """Who voted, and the daily counts that follow from it."""
 
-    def update(self, plan: Callable[[Lookup], Change]) -> None:
+    def update(self, plan: Callable[[Lookup], Change]) -> Change:
         """Applies the change that `plan` works out, atomically with all that it looked up.
 
         `plan` may be called more than once.

@@ -1,8 +1,7 @@
 """`clean`, `classify` and `ingest`."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
@@ -10,17 +9,19 @@ from denyut_app.options import Data, Files, ModelName, Order, OutputFormat
 from denyut_app.output import Format, write_records
 
 if TYPE_CHECKING:
-    from denyut.messages import CleanArticle, RawArticle
+    from denyut.messages import RawArticle
     from denyut_app.reading import Reading
 
+T = TypeVar("T")
 
 CLEAN_COLUMNS = (
     *("id", "url", "title", "text", "published_at", "set_aside"),
     *("story", "outlet", "channel", "author", "dateline"),
 )
-JUDGED_COLUMNS = (
+TAGGED_COLUMNS = (
     *CLEAN_COLUMNS,
     *("kind", "scores", "sectors", "subsectors", "timing", "basis", "evidence", "model"),
+    *("regions", "period"),
 )
 
 
@@ -32,7 +33,10 @@ def clean(
     from denyut_cleaner import stage
 
     brief = ("published_at", "set_aside", "title", "text")
-    _show(Reading(files, date_order), stage.clean, form, CLEAN_COLUMNS, brief)
+    reading = Reading(files, date_order)
+    records = (one.model_dump(mode="json") for one in _through(stage.clean, reading))
+    write_records(records, form, CLEAN_COLUMNS, brief)
+    reading.finish()
 
 
 def classify(
@@ -43,29 +47,27 @@ def classify(
     data: Data = None,
 ) -> None:
     """Show each article's kind, sectors and evidence. Stores nothing."""
+    from denyut.aliases import read_aliases, tagger_of
+    from denyut.catalogue import tags_of
     from denyut.settings import load_settings
     from denyut_app.pipeline import judge
     from denyut_app.reading import Reading
     from denyut_classifier.fallback import ModelWithFallback
 
-    loaded = ModelWithFallback(load_settings(model=model).model)
+    settings, reading = load_settings(data=data, model=model), Reading(files, date_order)
+    loaded, tagger = ModelWithFallback(settings.model), tagger_of(read_aliases(settings.data))
+    judged = _through(lambda batch: judge(batch, loaded), reading)
+    records = (one.model_dump(mode="json") | tags_of(one, tagger) for one in judged)
     brief = ("kind", "subsectors", "timing", "basis", "evidence")
-    _show(
-        Reading(files, date_order), lambda batch: judge(batch, loaded), form, JUDGED_COLUMNS, brief
-    )
-
-
-def _show(
-    reading: "Reading",
-    stage: Callable[[Sequence["RawArticle"]], Iterable["CleanArticle"]],
-    form: Format,
-    columns: Sequence[str],
-    brief: Sequence[str],
-) -> None:
-    batches = (stage([row.article for row in rows]) for _, rows in reading.batches())
-    records = (article.model_dump(mode="json") for article in chain.from_iterable(batches))
-    write_records(records, form, columns, brief)
+    write_records(records, form, TAGGED_COLUMNS, brief)
     reading.finish()
+
+
+def _through(
+    stage: Callable[[Sequence["RawArticle"]], Iterable[T]], reading: "Reading"
+) -> Iterator[T]:
+    for _, rows in reading.batches():
+        yield from stage([row.article for row in rows])
 
 
 def ingest(

@@ -143,12 +143,18 @@ def rebuild(
     settings = _settings(data=data)
     from denyut.database import Database
     from denyut.redis_stores import RedisServer
-    from denyut_app.distributed.recovery import catch_up, keeping, replay_history
-    from denyut_app.pipeline import record
+    from denyut_app.distributed.recovery import (
+        catch_up,
+        keeping,
+        replay_corrections,
+        replay_history,
+    )
+    from denyut_app.pipeline import correct, record
 
     with progress("Rebuilding") as update:
         if archive:
             with Database(settings.data) as database:
+                asyncio.run(replay_corrections(settings, lambda batch: correct(batch, database)))
                 asyncio.run(
                     replay_history(settings, keeping(lambda batch: record(batch, database)), update)
                 )

@@ -68,8 +68,9 @@ def _stories(
 def _judged(
     files: list[Path] | None, settings: "Settings", date_order: "DateOrder | None"
 ) -> Iterator["ClassifiedArticle"]:
-    from denyut.archive import Archive, Selection
+    from denyut.archive import Archive
     from denyut.database import Database
+    from denyut.selection import Selection
     from denyut_app.pipeline import judge
     from denyut_app.reading import Reading
     from denyut_classifier.fallback import ModelWithFallback
@@ -81,8 +82,7 @@ def _judged(
         reading.finish()
     else:
         with Database(settings.data, create=False) as database:
-            for page in Archive(database).pages(Selection()):
-                yield from page
+            yield from (entry.article for entry in Archive(database).select(Selection()))
 
 
 @app.command()

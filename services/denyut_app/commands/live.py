@@ -18,7 +18,9 @@ from denyut_app.options import (
     ModelName,
     Once,
     OnlySources,
+    Opens,
     OutputFormat,
+    Port,
     SourcesFile,
 )
 from denyut_app.output import Format, write_records
@@ -38,25 +40,29 @@ _REPRINT_EVERY_S = 60
 def run(
     sources: SourcesFile = None,
     once: Once = False,
+    port: Port = None,
+    opens: Opens = False,
     data: Data = None,
     model: ModelName = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
-    """Follow the live news, fill any gaps, and print the signals as they change."""
+    """Follow the live news, fill any gaps, and serve the dashboard."""
     from denyut.settings import load_settings
-    from denyut_scraper.sources import load_sources
+    from denyut_scraper.added import sources_of
 
-    settings = load_settings(data=data, sources=sources, model=model)
+    settings = load_settings(data=data, sources=sources, model=model, web_port=port)
     if settings.kafka or settings.redis:
         raise InputError(
             "`run` is the embedded pipeline: unset DENYUT_KAFKA and DENYUT_REDIS, "
             "or start `denyut service scraper`"
         )
-    _run(load_sources(settings.sources), settings, form, once=once, is_sample=False)
+    _run(sources_of(settings), settings, form, once=once, opens=opens, is_sample=False)
 
 
 def demo(
     once: Once = False,
+    port: Port = None,
+    opens: Opens = False,
     data: Data = None,
     model: ModelName = None,
     form: OutputFormat = Format.TABLE,
@@ -66,16 +72,22 @@ def demo(
     from denyut_app.demo.setup import demo_settings, demo_sources, fresh_folder
     from denyut_app.demo.site import SampleSite, sample_articles, serve
 
-    settings, clock = demo_settings(load_settings(data=data, model=model)), Clock()
+    settings, clock = demo_settings(load_settings(data=data, model=model, web_port=port)), Clock()
     site = SampleSite(sample_articles(clock.now(), still_to_come=not once), clock)
     with fresh_folder(settings.data), serve(site) as address:
         log.info("A sample site of invented news is at %s/finance/rss", address)
-        _run(demo_sources(address), settings, form, once=once, is_sample=True)
+        _run(demo_sources(address), settings, form, once=once, opens=opens, is_sample=True)
     log.info('To see the articles: denyut articles --votes --sector C --data "%s"', settings.data)
 
 
 def _run(
-    sources: list["Source"], settings: "Settings", form: Format, *, once: bool, is_sample: bool
+    sources: list["Source"],
+    settings: "Settings",
+    form: Format,
+    *,
+    once: bool,
+    opens: bool,
+    is_sample: bool,
 ) -> None:
     from denyut.database import Database
     from denyut.health import serve_metrics
@@ -103,6 +115,10 @@ def _run(
         pipeline.scraper.use_proxy = not is_sample
         if not once:
             stack.enter_context(serve_metrics("run", settings))
+            from denyut_app.dashboard import dashboard
+
+            sample = sources if is_sample else None
+            stack.enter_context(dashboard(settings, opens=opens, sample=sample))
         log.info("Following %d sources, into %s", len(sources), settings.data)
         update = stack.enter_context(progress("Catching up"))
         jobs = (
@@ -145,13 +161,13 @@ def backfill(
     """Fetch past days from the date indexes, newest first. Run it again to resume."""
     from denyut.settings import load_settings
     from denyut_app.backfilling import backfill_days
+    from denyut_scraper.added import sources_of
     from denyut_scraper.scopes import EVERYTHING, keyword_scope
-    from denyut_scraper.sources import load_sources
 
     if first > min(last, Clock().today()):
         raise typer.BadParameter("it must not be after --to, or in the future", param_hint="--from")
     settings = load_settings(data=data, sources=sources, model=model)
-    chosen = [source for source in load_sources(settings.sources, only) if source.index]
+    chosen = [source for source in sources_of(settings, only) if source.index]
     if not chosen:
         raise InputError("no source has an `index`, and feeds do not reach into the past")
     scope = keyword_scope(keywords) if keywords else EVERYTHING

@@ -10,8 +10,8 @@ import typer
 from denyut.clock import Clock
 from denyut.sectors import VOTING_SECTORS
 from denyut.windows import DEFAULT_WINDOW
-from denyut_app.commands.files import JUDGED_COLUMNS
-from denyut_app.options import AsOf, Data, OutputFormat, WindowOption
+from denyut_app.commands.files import TAGGED_COLUMNS
+from denyut_app.options import AsOf, Data, OutputFormat, RegionName, WindowOption
 from denyut_app.output import Format, write_records
 
 log = logging.getLogger(__name__)
@@ -36,22 +36,21 @@ def signals(
     timing: Annotated[
         TimingChoice | None, typer.Option(help="Count only what happened, or only plans.")
     ] = None,
+    region: RegionName = None,
     data: Data = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Show each sector's up and down votes over a window, 30 days by default."""
     from denyut.settings import load_settings
-    from denyut_aggregator.stage import read_signals
     from denyut_app.signal_table import write_signals
-    from denyut_app.state import open_state, wait_until_whole
+    from denyut_app.state import open_state, signals_of
     from denyut_scraper.logbook import read_health
 
-    with open_state(load_settings(data=data), create=False) as state:
-        wait_until_whole(state)
-        rows = read_signals(
-            state.ledger, window or DEFAULT_WINDOW, as_of or Clock().today(), timing
-        )
-        write_signals(rows, form, f"GDP signals ({timing} only)" if timing else "GDP signals")
+    settings, day = load_settings(data=data), as_of or Clock().today()
+    with open_state(settings, create=False) as state:
+        [rows] = signals_of(state, settings, window or DEFAULT_WINDOW, [day], timing, region)
+        cuts = ", ".join(filter(None, (region, timing and f"{timing} only")))
+        write_signals(rows, form, f"GDP signals ({cuts})" if cuts else "GDP signals")
         if not rows[0].days_collected:
             if span := state.ledger.span():
                 log.info("The news stored runs from %s to %s. Try --as-of %s.", *span, span[1])
@@ -62,8 +61,11 @@ def signals(
 
 
 def articles(
-    sector: Annotated[str | None, typer.Option(metavar="CODE", help="Such as C or ALL.")] = None,
+    sector: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Such as C, C4 or ALL.")
+    ] = None,
     kind: Annotated[list[KindChoice] | None, typer.Option(help="Repeatable.")] = None,
+    region: RegionName = None,
     search: Annotated[str | None, typer.Option(help="Words that must all occur.")] = None,
     as_of: AsOf = None,
     window: WindowOption = None,
@@ -74,31 +76,40 @@ def articles(
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """List stored articles, newest first: with --votes, the ones behind a signal."""
-    from denyut.archive import Archive, Selection
+    from denyut.archive import Archive
     from denyut.database import Database
     from denyut.messages import MOVING
+    from denyut.sector_names import SECTOR_NAMES
+    from denyut.selection import Selection
     from denyut.settings import load_settings
 
-    if sector and sector.upper() not in VOTING_SECTORS:
-        raise typer.BadParameter(f"choose from {', '.join(VOTING_SECTORS)}", param_hint="--sector")
+    codes = {code.upper(): code for code in SECTOR_NAMES}
+    if sector and sector.upper() not in codes:
+        choices = f"choose from {', '.join(VOTING_SECTORS)}, or a sub-sector such as C4"
+        raise typer.BadParameter(choices, param_hint="--sector")
     last_day = as_of or Clock().today()
-    selection = Selection(
-        days=((window or DEFAULT_WINDOW).first_day(last_day), last_day)
-        if window or as_of
-        else None,
-        kinds=kind or (MOVING if votes else ()),
-        sector=sector and sector.upper(),
-        search=search,
-        set_aside=set_aside,
-    )
+    days = (window or DEFAULT_WINDOW).first_day(last_day), last_day
     with Database(load_settings(data=data).data, create=False) as database:
+        archive = Archive(database)
+        place = archive.region(region)
+        selection = Selection(
+            days=days if window or as_of else None,
+            kinds=kind or (MOVING if votes else ()),
+            sector=sector and codes[sector.upper()],
+            region=place and place.code,
+            search=search,
+            counted=votes,
+            set_aside=set_aside,
+        )
         records = (
-            {**article.model_dump(mode="json"), "day": article.day, "copy_of": original}
-            for article, original in Archive(database).select(selection)
-            if not votes or (article.kind in MOVING and not (original or article.set_aside))
+            entry.article.model_dump(mode="json") | entry._asdict() | {"day": entry.article.day}
+            for entry in archive.select(selection)
+            if not votes or entry.article.kind in MOVING
         )
         brief = ("day", "outlet", "set_aside" if set_aside else "kind", "subsectors", "title")
         shown = islice(records, limit or (50 if form is Format.TABLE else None))
-        write_records(shown, form, (*JUDGED_COLUMNS, "day", "copy_of"), brief)
+        write_records(
+            shown, form, (*TAGGED_COLUMNS, "day", "copy_of", "quarter", "is_corrected"), brief
+        )
         if next(records, None):
             log.info("There are more; raise --limit to see them.")

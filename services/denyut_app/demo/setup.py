@@ -34,6 +34,8 @@ def demo_settings(settings: Settings) -> Settings:
     """Invented news must reach neither the real counts nor anyone's inbox."""
     changes = {
         "data": settings.data / "denyut-demo",
+        "kafka": None,
+        "redis": None,
         "notify": SecretStr(""),
         "request_interval_s": 0,
         "poll_interval_s": 5,

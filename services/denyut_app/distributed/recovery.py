@@ -1,9 +1,11 @@
 """Bringing Redis or the archive back from the topics, which are the record."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from denyut.alerts import Alert
+from denyut.corrections import Correction
 from denyut.errors import OutageError
 from denyut.kafka import topics
 from denyut.kafka.decoding import decode_usable, process_isolating
@@ -13,8 +15,10 @@ from denyut.messages import ClassifiedArticle
 from denyut.redis_stores import RedisLedger, RedisMemory, RedisServer
 from denyut.settings import Settings
 from denyut.signals import SignalUpdate
-from denyut_aggregator.stage import aggregate
+from denyut_aggregator.stage import aggregate, apply_corrections
 from denyut_app.notifications import as_announced
+
+log = logging.getLogger(__name__)
 
 Progress = Callable[[int, int], None]
 Batch = Sequence[ClassifiedArticle]
@@ -34,6 +38,20 @@ async def replay_history(
             await handle(decode_usable((record.value for record in records), ClassifiedArticle))
             progress(total - reader.remaining(), total)
         return reader.end
+
+
+async def replay_corrections(
+    settings: Settings, apply: Callable[[Sequence[Correction]], object], *, follow: bool = False
+) -> None:
+    """Always from the start: people make few, and one that is known changes nothing."""
+    async with Reader(settings, topics.CORRECTIONS) as reader:
+        while follow or reader.remaining():
+            values = [record.value for record in await reader.poll()]
+            corrections = decode_usable(values, Correction)
+            if skipped := len(values) - len(corrections):
+                log.warning("%d messages on %s are not corrections", skipped, topics.CORRECTIONS)
+            if corrections:
+                await asyncio.to_thread(apply, corrections)
 
 
 def as_stage(keep: Keep) -> Callable[[Batch], Batch]:
@@ -59,6 +77,7 @@ async def catch_up(
         await asyncio.to_thread(server.save_checkpoint, checkpoint, {}, is_whole=False)
         checkpoint = await asyncio.to_thread(server.checkpoint)
     ledger = RedisLedger(server)
+    await replay_corrections(settings, lambda batch: apply_corrections(batch, ledger))
     count = keeping(lambda batch: aggregate(batch, ledger))
     end = await replay_history(
         settings, count, progress, None if from_start else checkpoint.offsets

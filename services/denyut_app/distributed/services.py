@@ -1,10 +1,12 @@
 """What `denyut service NAME` runs."""
 
 import asyncio
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from denyut import health
 from denyut.clock import Clock
+from denyut.corrections import Correction
 from denyut.database import Database
 from denyut.health import through_outages
 from denyut.kafka import topics
@@ -14,17 +16,17 @@ from denyut.messages import ClassifiedArticle, CleanArticle, RawArticle
 from denyut.redis_stores import RedisLedger, RedisMemory, RedisServer
 from denyut.settings import Settings
 from denyut.tasks import until_first_ends
-from denyut_app.distributed.recovery import Keep, as_stage, start_if_new
+from denyut_app.distributed.recovery import Keep, as_stage, replay_corrections, start_if_new
 
 
 async def scraper(settings: Settings, *, once: bool) -> None:
     from denyut_app.notifications import Notifier
     from denyut_app.watching import SourceWatch
     from denyut_cleaner.stage import lacks_body
+    from denyut_scraper.added import AddedSources, sources_of
     from denyut_scraper.scraper import Scraper
-    from denyut_scraper.sources import load_sources
 
-    sources = load_sources(settings.sources)
+    sources = sources_of(settings)
     with RedisServer(settings) as server:
         memory = RedisMemory(server)
         notifier = Notifier(settings, memory, "scraper")
@@ -34,7 +36,14 @@ async def scraper(settings: Settings, *, once: bool) -> None:
             await asyncio.to_thread(server.checkpoint)
             health.report("scraper", None)
             async with Producer(settings, compress=True) as producer:
-                job = Scraper(sources, settings, memory, producer.send_page, lacks_body)
+                job = Scraper(
+                    sources,
+                    settings,
+                    memory,
+                    producer.send_page,
+                    lacks_body,
+                    added=AddedSources(settings.data).all,
+                )
                 watch = SourceWatch(job, memory, notifier, Clock())
                 await until_first_ends(
                     job.run(once=once), watch.keep_watching(), notifier.keep_sending()
@@ -67,21 +76,36 @@ async def classifier(settings: Settings) -> None:
 
 
 async def aggregator(settings: Settings) -> None:
-    from denyut_aggregator.stage import aggregate
+    from denyut_aggregator.stage import aggregate, apply_corrections
     from denyut_app.distributed.publishing import publish_when_leader
 
     with RedisServer(settings) as server:
         await through_outages("aggregator", lambda: start_if_new(settings, server))
         ledger = RedisLedger(server)
         loop = _last_stage("aggregator", lambda batch: aggregate(batch, ledger), settings)
-        await until_first_ends(loop.run(), publish_when_leader(settings, server))
+        corrections = _follow_corrections(settings, lambda batch: apply_corrections(batch, ledger))
+        await until_first_ends(loop.run(), corrections, publish_when_leader(settings, server))
 
 
 async def archiver(settings: Settings) -> None:
-    from denyut_app.pipeline import record
+    from denyut_app.pipeline import correct, record
 
     with Database(settings.data) as database:
-        await _last_stage("archiver", lambda batch: record(batch, database), settings).run()
+        await until_first_ends(
+            _last_stage("archiver", lambda batch: record(batch, database), settings).run(),
+            _follow_corrections(settings, lambda batch: correct(batch, database)),
+        )
+
+
+async def _follow_corrections(
+    settings: Settings, apply: Callable[[Sequence[Correction]], object]
+) -> None:
+    async def follow() -> None:
+        await replay_corrections(settings, apply)
+        health.report("corrections", None)
+        await replay_corrections(settings, apply, follow=True)
+
+    await through_outages("corrections", follow)
 
 
 def _last_stage(name: str, keep: Keep, settings: Settings) -> StageLoop[ClassifiedArticle]:

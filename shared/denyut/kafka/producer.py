@@ -93,6 +93,16 @@ class Producer:
         await self._close()
 
 
+def send_now(settings: Settings, record: Record) -> None:
+    """For a thread that has no event loop, and one message to send."""
+
+    async def send() -> None:
+        async with Producer(settings) as producer:
+            await producer.send([record])
+
+    asyncio.run(send())
+
+
 def _partition(key: bytes | None, partitions: Sequence[int], _available: Sequence[int]) -> int:
     """aiokafka's default hashes in pure Python. No count depends on where a message lands."""
     return partitions[zlib.crc32(key or b"") % len(partitions)]

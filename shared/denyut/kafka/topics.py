@@ -14,6 +14,7 @@ from denyut.settings import Settings
 RAW = "news.raw"
 CLEAN = "news.clean"
 CLASSIFIED = "news.classified"
+CORRECTIONS = "news.corrections"
 DEAD = "news.dead"
 SIGNALS = "gdp.signals"
 ALERTS = "gdp.alerts"
@@ -49,7 +50,7 @@ TOPICS = {
     RAW: Topic(True, _FOR_A_MONTH),
     CLEAN: Topic(True, _FOR_A_MONTH),
     CLASSIFIED: Topic(True, _FOR_EVER),
-    "news.corrections": Topic(False, _FOR_EVER),
+    CORRECTIONS: Topic(False, _FOR_EVER),
     DEAD: Topic(False, _LATEST_BY_KEY),
     SIGNALS: Topic(False, _LATEST_BY_KEY),
     ALERTS: Topic(False, _FOR_EVER),

@@ -1,0 +1,60 @@
+// Indonesian and English, and the names that the server knows.
+
+export const known = { sectors: {}, regions: {}, status: {} };
+
+export const language = () => (localStorage.language === "en" ? "en" : "id");
+export const t = (indonesian, english) => (language() === "id" ? indonesian : english);
+const locale = () => t("id-ID", "en-GB");
+
+export const count = (number) => number.toLocaleString(locale());
+
+export function signed(number) {
+  if (number == null) return "–";
+  const digits = { minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "exceptZero" };
+  return number.toLocaleString(locale(), digits).replace("-", "−");
+}
+
+export function dayName(day, year = "numeric") {
+  const parts = { day: "numeric", month: "short", year: year || undefined, timeZone: "UTC" };
+  return new Date(day.slice(0, 10)).toLocaleDateString(locale(), parts);
+}
+
+export const monthName = (day) => new Date(day).toLocaleDateString(locale(), { month: "short", timeZone: "UTC" });
+export const span = (signal) => `${dayName(signal.first_day, null)} – ${dayName(signal.as_of)}`;
+
+export function quarterName(quarter) {
+  const [year, number] = quarter.split("Q");
+  return t(`Triwulan ${["I", "II", "III", "IV"][number - 1]} ${year}`, `Q${number} ${year}`);
+}
+
+export const sectorName = (code) => known.sectors[code]?.[t("short", "english")] ?? code;
+export const regionName = (code) => known.regions[code] ?? (code || t("Nasional", "National"));
+
+export const kinds = () => ({
+  up: t("▲ Naik", "▲ Up"),
+  down: t("▼ Turun", "▼ Down"),
+  price: t("Harga", "Price"),
+  neutral: t("Netral", "Neutral"),
+  off_topic: t("Di luar topik", "Off-topic"),
+});
+
+export const timings = () => ({ actual: t("Realisasi", "Actual"), forward: t("Rencana", "Plan or forecast") });
+
+export const bases = () => ({
+  yoy: "y-on-y",
+  qtq: "q-to-q",
+  ctc: "c-to-c",
+  unspecified: t("Basis tidak disebut", "No basis stated"),
+});
+
+export const statuses = () => ({
+  above_normal: t("▲ Di atas normal", "▲ Above normal"),
+  normal: "Normal",
+  below_normal: t("▼ Di bawah normal", "▼ Below normal"),
+  too_little_news: t("Berita terlalu sedikit", "Too little news"),
+  too_little_history: t("Hari terlalu sedikit", "Too few days"),
+  no_news: t("Tidak ada berita", "No news"),
+  not_collected: t("Tidak dikumpulkan", "Not collected"),
+});
+
+export const isJudged = (signal) => signal.status.endsWith("normal");
