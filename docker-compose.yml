@@ -65,7 +65,8 @@ x-denyut: &denyut
       - -Ic
       - |
         import http.client, os, sys
-        service = http.client.HTTPConnection("127.0.0.1", int(os.environ["DENYUT_METRICS_PORT"]))
+        port = os.environ.get("DENYUT_METRICS_PORT") or os.environ["DENYUT_WEB_PORT"]
+        service = http.client.HTTPConnection("127.0.0.1", int(port))
         service.request("GET", "/health")
         answer = service.getresponse()
         print(answer.read().decode())
@@ -142,6 +143,8 @@ services:
     <<: *denyut
     command: [denyut, service, scraper]
     environment: { <<: *settings, DENYUT_METRICS_PORT: 9461 }
+    # For the sources that are added on the dashboard.
+    volumes: [*local, "archive:/data"]
 
   cleaner:
     <<: *denyut
@@ -168,6 +171,17 @@ services:
     <<: *denyut
     command: [denyut, service, archiver]
     environment: { <<: *settings, DENYUT_METRICS_PORT: 9465 }
+    volumes: [*local, "archive:/data"]
+
+  web:
+    <<: *denyut
+    command: [denyut, serve]
+    environment:
+      <<: *settings
+      DENYUT_WEB_HOST: 0.0.0.0
+      DENYUT_WEB_PORT: 8750
+      DENYUT_WEB_TOKEN: ${DENYUT_WEB_TOKEN:?run python deploy/up.py first}
+    ports: ["127.0.0.1:${WEB_PORT:-8750}:8750"]
     volumes: [*local, "archive:/data"]
 
   prometheus:

@@ -32,7 +32,7 @@ def recorded(worker):
 def throughput(folder, kafka, redis, name, pattern):
     """From the start of `ingest` until every item is both counted and archived."""
     rows = write_jsonl(folder / "rows.jsonl", real_rows(pattern, ITEMS))
-    embedded = Denyut(folder / "embedded")
+    embedded = Denyut(folder / "embedded", model="svm")
     began = time.perf_counter()
     embedded("ingest", rows)
     embedded_s = time.perf_counter() - began

@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PASSWORDS = ("REDIS_PASSWORD", "GRAFANA_PASSWORD")
+PASSWORDS = ("REDIS_PASSWORD", "GRAFANA_PASSWORD", "DENYUT_WEB_TOKEN")
 
 
 def find_compose() -> list[str]:
@@ -54,7 +54,7 @@ def main() -> None:
     env_file = ROOT / ".env"
     try:
         if added := add_passwords(env_file):
-            print(f"Wrote {' and '.join(added)} to {env_file}", file=sys.stderr)
+            print(f"Wrote {', '.join(added)} to {env_file}", file=sys.stderr)
     except UnicodeError:
         sys.exit(f"Save {env_file} as UTF-8: Compose reads nothing else.")
     except OSError as error:
@@ -62,10 +62,13 @@ def main() -> None:
 
     if subprocess.run([*compose, "up", "--build", "--wait", *options], cwd=ROOT).returncode:
         sys.exit("Denyut did not start. If Docker is running, `docker compose logs` says why.")
-    port = [*compose, "port", "grafana", "3000"]
-    if address := subprocess.run(port, cwd=ROOT, capture_output=True, text=True).stdout.strip():
-        print(f"Grafana is at http://{address}")
-        print(f"Log in as admin, with the GRAFANA_PASSWORD in {env_file}")
+    for name, service, login in (
+        ("The dashboard", ("web", "8750"), "with the DENYUT_WEB_TOKEN"),
+        ("Grafana", ("grafana", "3000"), "as admin, with the GRAFANA_PASSWORD"),
+    ):
+        found = subprocess.run([*compose, "port", *service], cwd=ROOT, capture_output=True)
+        if address := found.stdout.decode().strip():
+            print(f"{name} is at http://{address}. Log in {login} in {env_file}")
 
 
 if __name__ == "__main__":

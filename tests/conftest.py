@@ -6,6 +6,7 @@ from hypothesis import settings
 from scripts.local_services import Kafka, Redis, missing_programs
 from tests.support.cluster import Cluster
 from tests.support.command import Denyut, require
+from tests.support.dashboard import served
 from tests.support.models import contrary_rows, tiny_base
 from tests.support.news import write_jsonl
 
@@ -27,6 +28,13 @@ def _no_outside_settings(monkeypatch, tmp_path):
 @pytest.fixture
 def denyut(tmp_path):
     return Denyut(tmp_path / "data")
+
+
+@pytest.fixture
+def api(denyut):
+    """The HTTP API over `denyut`'s data folder."""
+    with served(denyut) as client:
+        yield client
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -18,13 +19,14 @@ log = logging.getLogger(__name__)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for panel, commands in {
+_PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Collect": (live.demo, live.run, live.backfill, files.ingest),
     "Read": (analyst.serve, analyst.export, results.signals, results.articles),
     "Try on files": (files.clean, files.classify),
     "Models": (models.train, models.evaluate, models.reclassify),
     "On Kafka": (kafka.service, kafka.subscribe, kafka.rebuild, kafka.schema),
-}.items():
+}
+for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 app.add_typer(sources.app, name="sources", rich_help_panel="Collect")

@@ -29,7 +29,7 @@ from denyut_classifier.stage import classify
 from denyut_cleaner.stage import clean
 from denyut_scraper.added import AddedSources, sources_of
 from denyut_scraper.discovery import discover
-from denyut_scraper.logbook import Health, read_health
+from denyut_scraper.logbook import Health, forget_health, read_health
 from denyut_scraper.presets import detik_channel, presets
 from denyut_scraper.scopes import BUILT_IN_KEYWORDS
 from denyut_scraper.sources import Source
@@ -154,7 +154,10 @@ class _Wiring:
         return source.name
 
     def remove_source(self, name: str) -> bool:
-        return self._added.remove(name)
+        with open_state(self._settings) as state:
+            if was_added := self._added.remove(name):
+                forget_health(state.memory, name)
+        return was_added
 
     def _refuse_in_demo(self) -> None:
         if self.is_sample:

@@ -56,7 +56,7 @@ def kill_midway(denyut, *files):
 
 
 def check_order_repeats_and_kills(tmp_path, files, other_order):
-    first, second = Denyut(tmp_path / "first"), Denyut(tmp_path / "second")
+    first, second = (Denyut(tmp_path / name, model="svm") for name in ("first", "second"))
     first("ingest", *files)
     expected = counts_in(first.data)
     assert signal_votes(first) == recount(stored(first.data))
@@ -89,11 +89,11 @@ def test_the_same_holds_for_62_000_real_items(tmp_path):
     check_order_repeats_and_kills(tmp_path, files, files[::-1])
 
 
-def test_two_ingests_at_once_share_a_new_folder(tmp_path, denyut):
+def test_two_ingests_at_once_share_a_new_folder(tmp_path):
+    denyut, alone = (Denyut(tmp_path / name, model="svm") for name in ("both", "alone"))
     rows = invented_rows(3000)
     halves = [write_jsonl(tmp_path / f"{at}.jsonl", rows[at::2]) for at in (0, 1)]
     assert [one.wait() for one in [denyut.start("ingest", half) for half in halves]] == [0, 0]
-    alone = Denyut(tmp_path / "alone")
     alone("ingest", *halves)
     assert counts_in(denyut.data) == counts_in(alone.data)
 

@@ -5,12 +5,14 @@ import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from datetime import date
+from datetime import UTC, date, datetime
+from itertools import permutations
 
 import pytest
 
+from denyut.corrections import Correction
 from denyut.settings import Settings
-from denyut_aggregator.stage import aggregate
+from denyut_aggregator.stage import aggregate, apply_corrections
 from denyut_app.state import open_state
 from tests.support.articles import judged
 from tests.support.news import ALL_TIME
@@ -88,6 +90,25 @@ def test_in_either_order_and_twice_over(connect, articles, expected):
         ledger = connect(name).ledger
         for article in order * 2:
             aggregate([article], ledger)
+        assert votes(ledger) == expected
+
+
+def correction(article, hour, **verdict):
+    made_at = datetime(2026, 6, 1, hour, tzinfo=UTC)
+    return Correction(article_id=article.id, made_at=made_at, verdict=verdict or None)
+
+
+@pytest.mark.parametrize(
+    ("last_word", "expected"),
+    [({"kind": "down", "subsectors": ["H5"]}, {(10, "H", "down"): 1}), ({}, {(10, "C", "up"): 1})],
+)
+def test_the_latest_correction_of_any_copy_holds_in_any_order(connect, last_word, expected):
+    first, copy = (judged(title=str(day), text=BODY, date=f"2026-05-{day}") for day in (10, 11))
+    events = [first, copy, correction(first, 1, kind="off_topic"), correction(copy, 2, **last_word)]
+    for number, order in enumerate(permutations(events)):
+        ledger = connect(str(number)).ledger
+        for event in order * 2:
+            (apply_corrections if isinstance(event, Correction) else aggregate)([event], ledger)
         assert votes(ledger) == expected
 
 

@@ -31,7 +31,15 @@ def panels(dashboard):
 
 def plain_environment():
     """Without anything that Compose would prefer to .env."""
-    ours = ("COMPOSE_", "REDIS_", "GRAFANA_", "KAFKA_", "PROMETHEUS_", *map(str.upper, SCALABLE))
+    ours = (
+        "COMPOSE_",
+        "REDIS_",
+        "GRAFANA_",
+        "KAFKA_",
+        "PROMETHEUS_",
+        "WEB_",
+        *map(str.upper, SCALABLE),
+    )
     return {name: value for name, value in environment().items() if not name.startswith(ours)}
 
 

@@ -94,7 +94,9 @@ class Container:
 class Stack:
     def __init__(self, project):
         self.folder, self.services = project.folder, project.services()
-        self.ports = {port: free_port() for port in ("19092", "9092", "9093", "6379", "9090")}
+        self.ports = {
+            port: free_port() for port in ("19092", "9092", "9093", "6379", "9090", "8750")
+        }
         self.containers = []
 
     def __enter__(self):

@@ -40,7 +40,7 @@ def test_ports_are_published_on_loopback_only(services):
     }
 
     assert published == {
-        (name, "127.0.0.1") for name in ("kafka", "redis", "prometheus", "grafana")
+        (name, "127.0.0.1") for name in ("kafka", "redis", "web", "prometheus", "grafana")
     }
 
 
@@ -161,7 +161,8 @@ def test_a_password_reaches_only_those_who_need_it(tmp_path):
         return {name for name, service in services.items() if values[password] in str(service)}
 
     assert holders("GRAFANA_PASSWORD") == {"grafana"}
-    assert holders("REDIS_PASSWORD") == {"redis", "topics", *SERVICES}
+    assert holders("DENYUT_WEB_TOKEN") == {"web"}
+    assert holders("REDIS_PASSWORD") == {"redis", "topics", "web", *SERVICES}
 
 
 def test_settings_ports_and_workers_come_from_the_env_file(tmp_path):

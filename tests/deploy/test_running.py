@@ -8,6 +8,7 @@ import threading
 import time
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
 import redis
 
@@ -62,6 +63,7 @@ def stack(tmp_path_factory):
 
         stages = [stack.start(name) for name in (*SCALABLE, "aggregator", "archiver")]
         stack.start("scraper")
+        stack.start("web")
         stack.start_prometheus().wait_until_healthy()
         for stage in stages:
             stage.wait_for_log("is consuming")
@@ -174,6 +176,16 @@ def test_the_tables_show_the_figures_of_the_signals_command(stack, window):
         for one in signals
         if one["up"] + one["down"] >= MIN_VOTES
     }
+
+
+def test_the_dashboard_wants_its_token_and_shows_the_signals_and_the_scrapers_sources(stack):
+    address, token = f"http://127.0.0.1:{stack.ports['8750']}", stack["web"].env["DENYUT_WEB_TOKEN"]
+    printed = stack["archiver"].run("denyut", "signals", "--format", "json")
+
+    with httpx.Client(base_url=address, headers={"Authorization": f"Bearer {token}"}) as api:
+        assert api.get("/api/signals").json() == json.loads(printed.stdout)
+        assert [one["state"] for one in api.get("/api/sources").json()] == ["working"] * 2
+    assert httpx.get(f"{address}/api/signals").status_code == 401
 
 
 def test_both_aggregators_are_scraped_and_one_exports_the_signals(stack):

@@ -47,13 +47,13 @@ def up(tmp_path, project):
     return run
 
 
-def test_it_writes_private_passwords_starts_the_stack_and_names_grafana(up, project):
+def test_it_writes_private_passwords_starts_the_stack_and_names_its_pages(up, project):
     result, calls = up("--scale", "classifier=3")
 
     values = project.values()
     assert result.returncode == 0
     assert "compose up --build --wait --scale classifier=3" in calls
-    assert "http://127.0.0.1:3456" in result.stdout
+    assert result.stdout.count("is at http://127.0.0.1:3456") == 2
     assert stat.S_IMODE(project.env_file.stat().st_mode) == 0o600
     assert tuple(values) == PASSWORDS
     assert len(set(values.values())) == len(PASSWORDS)
@@ -86,9 +86,10 @@ def test_a_users_own_file_gains_only_what_it_lacks(up, project, own):
 
     up()
 
-    *kept, added = project.env_file.read_bytes().splitlines()
+    *kept, grafana, web = project.env_file.read_bytes().splitlines()
     assert kept == own.splitlines()
-    assert added.startswith(b"GRAFANA_PASSWORD=")
+    assert grafana.startswith(b"GRAFANA_PASSWORD=")
+    assert web.startswith(b"DENYUT_WEB_TOKEN=")
     assert stat.S_IMODE(project.env_file.stat().st_mode) == 0o600
 
 

@@ -122,7 +122,7 @@ def test_kcat_alone_reads_the_signals(cluster):
 
 def test_rebuild_restores_redis_and_the_archive_and_reclassify_replaces_votes(cluster, tmp_path):
     rows = invented_rows(800)
-    embedded = Denyut(tmp_path / "embedded")
+    embedded = Denyut(tmp_path / "embedded", model="svm")
     embedded("ingest", write_jsonl(tmp_path / "a.jsonl", rows))
     *_, aggregator = cluster.start_stages(["cleaner", "classifier", "aggregator"])
     feed(cluster, rows)

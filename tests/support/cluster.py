@@ -44,6 +44,7 @@ class Cluster:
             "kafka": kafka.address,
             "redis": redis.url,
             "prefix": f"t{uuid.uuid4().hex[:8]}",
+            "model": "svm",  # The quicker one, since these are tests of the plumbing.
             **settings,
         }
         self.settings = Settings(**settings)

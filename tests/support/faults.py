@@ -104,7 +104,7 @@ def run_with_faults(folder, rows, fault_count, seed, say=lambda line: None):
         site = SampleSite(sample_articles(clock.now(), still_to_come=False), clock)
         sources = write_sources(folder, stack.enter_context(serve(site)), ["finance"])
         scraping = {"sources": sources, "history_days": 27, "request_interval_s": 0}
-        embedded = Denyut(folder / "embedded", **scraping)
+        embedded = Denyut(folder / "embedded", model="svm", **scraping)
         embedded("ingest", write_jsonl(folder / "all.jsonl", rows))
         embedded("run", "--once")
 

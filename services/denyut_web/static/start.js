@@ -31,6 +31,7 @@ export async function startPage(view) {
       t("Wilayah dan triwulan Anda", "Your region and quarter"),
       h("p", t("Denyut menambahkan media lokal provinsi itu dan mengambil berita ekonominya, satu halaman per detik. Satu triwulan bisa perlu sejam atau lebih; biarkan Denyut berjalan.", "Denyut adds that province's outlets and fetches their economic news, at a page a second. A quarter can take an hour or more; leave Denyut running.")),
       form,
+      h("p.quiet.note", t("Berita lama hanya dapat diambil dari Detik dan Tribun; media lain diikuti mulai hari ini.", "Only Detik and Tribun offer past news; other outlets are followed from today.")),
       backfills,
     ),
     card(t("Atau unggah berita yang sudah Anda punya", "Or upload news that you already have"), uploadForm(refresh), uploads),
