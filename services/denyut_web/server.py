@@ -33,6 +33,8 @@ def serving(pipeline: Pipeline, settings: Settings) -> Iterator[str]:
     )
     app.state.is_stopping = lambda: server.should_exit
     with _listen(host, settings.web_port) as listener:
+        # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

@@ -41,8 +41,11 @@ _FORMAT_2 = (
         quarter TEXT, doubt REAL NOT NULL, is_set_aside INTEGER NOT NULL, copy_of TEXT,
         correction TEXT NOT NULL)""",
     "CREATE INDEX catalogue_by_story ON catalogue (story)",
-    "CREATE INDEX catalogue_by_kind ON catalogue (kind, day)",
-    "CREATE INDEX catalogue_by_doubt ON catalogue (doubt) WHERE doubt > 0",
+    # These two hold every column that is filtered on, so that no row need be looked up.
+    """CREATE INDEX catalogue_by_kind ON catalogue (kind, day DESC, published_s DESC, id, quarter,
+        regions, sectors, subsectors, timing, basis, outlet, copy_of, is_set_aside)""",
+    """CREATE INDEX catalogue_by_doubt ON catalogue (doubt, kind, day, quarter, regions,
+        sectors, subsectors, copy_of, is_set_aside) WHERE doubt > 0""",
     "CREATE INDEX catalogue_corrected ON catalogue (correction) WHERE correction != ''",
     f"CREATE INDEX articles_in_fallback ON articles (id) WHERE {IN_FALLBACK}",
     "INSERT INTO notes SELECT 'catalogue', 'filled_to', '0' FROM articles LIMIT 1",
@@ -81,7 +84,6 @@ class Database:
                 f"this one reads format {FORMAT_VERSION}"
             )
         self.query("PRAGMA synchronous = FULL")
-        self.query("PRAGMA cache_size = -65536")
         if version == 0:
             self._write_ahead()
         if version < FORMAT_VERSION:
@@ -113,6 +115,8 @@ class Database:
                 yield self._connection
                 return
             with self._connection:
+                # Only a writer gains from a large cache. A brief reader loses time filling it.
+                self._connection.execute("PRAGMA cache_size = -65536")
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield self._connection
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from denyut.database import IN_FALLBACK
+from denyut.messages import KINDS
 from denyut.quarters import Quarter
 from denyut.sectors import ECONOMY_WIDE, GDP, VOTING_SECTORS
 
@@ -38,7 +39,7 @@ class Selection:
         return sql, [value for _, *values in conditions for value in values]
 
     def order(self) -> str:
-        return "doubt DESC, id" if self.doubtful else "published_s DESC, id"
+        return "doubt DESC, id" if self.doubtful else "day DESC, published_s DESC, id"
 
     def _conditions(self) -> Iterator[tuple[str, ...]]:
         """Each condition, then its values. Lists of codes are stored with a space each side."""
@@ -46,8 +47,10 @@ class Selection:
             yield "day BETWEEN ? AND ?", *map(str, self.days)
         if self.quarter:
             yield "quarter = ?", str(self.quarter)
-        if self.kinds:
-            yield f"kind IN ({', '.join('?' * len(self.kinds))})", *self.kinds
+        # Naming every kind lets SQLite walk each one's index from the newest, and stop early.
+        has_own_index = self.doubtful or self.corrected or self.in_fallback or self.article_id
+        if kinds := self.kinds or (() if has_own_index else KINDS):
+            yield f"kind IN ({', '.join('?' * len(kinds))})", *kinds
         if self.sector == GDP:
             yield "sectors NOT IN ('  ', ?)", f" {ECONOMY_WIDE} "
         elif self.sector in VOTING_SECTORS:

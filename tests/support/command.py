@@ -34,13 +34,13 @@ class Denyut:
         self.data = Path(data)
         self.env = environment(data=data, **settings)
 
-    def __call__(self, *arguments, status=0, env=None):
+    def __call__(self, *arguments, status=0, env=None, timeout=280):
         result = subprocess.run(
             [*DENYUT, *map(str, arguments)],
             env=self.env | (env or {}),
             capture_output=True,
             encoding="utf-8",
-            timeout=280,
+            timeout=timeout,
         )
         assert "Traceback" not in result.stderr, result.stderr
         assert status in (None, result.returncode), (result.returncode, result.stderr)

@@ -109,8 +109,9 @@ def articles(
         corrected=corrected,
         doubtful=doubtful,
     )
-    found = archive.select(selection, limit, offset)
-    return Page(total=archive.size(selection), articles=list(map(Article.of, found)))
+    found = list(map(Article.of, archive.select(selection, limit, offset)))
+    is_all = not offset and len(found) < limit
+    return Page(total=len(found) if is_all else archive.size(selection), articles=found)
 
 
 @router.get("/article")

@@ -40,14 +40,14 @@ export async function drawChart(element, signals, onPick) {
     }),
   ];
   const layout = {
-    margin: { l: 44, r: 8, t: 8, b: 28 },
+    margin: { l: 48, r: 8, t: 8, b: 28 },
     font: { family: getComputedStyle(element).fontFamily, color: "#4d5966" },
     separators: t(",.", ".,"),
     bargap: 0,
     hovermode: "x",
     legend: { orientation: "h", y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false, traceorder: "reversed" },
     xaxis: { type: "date", fixedrange: true, showgrid: false, tickvals: firstOfMonths, ticktext: firstOfMonths.map(monthName) },
-    yaxis: { fixedrange: true, tickformat: "+.1f", gridcolor: "#edf0f3", zerolinecolor: "#9aa5b1", rangemode: "tozero" },
+    yaxis: { fixedrange: true, tickformat: "+.2f", gridcolor: "#edf0f3", zerolinecolor: "#9aa5b1" },
   };
   await Plotly.react(element, traces, layout, { displayModeBar: false, responsive: true });
   element.removeAllListeners("plotly_click");

@@ -37,7 +37,10 @@ export function regionFields(region, onChange) {
 
 const quarterNumber = (day) => day.slice(0, 4) * 4 + Math.floor((day.slice(5, 7) - 1) / 3);
 const quarterAt = (number) => `${Math.floor(number / 4)}Q${(number % 4) + 1}`;
-export const quarterOf = (day) => quarterAt(quarterNumber(day));
+const REPORTING_MS = 40 * 86_400_000;
+
+/** Until BPS has published a quarter, that is the one that analysts are working on. */
+export const workingQuarter = (day) => quarterAt(quarterNumber(new Date(Date.parse(day) - REPORTING_MS).toISOString()));
 
 /** Newest first, back to the first news or two years, whichever is further. */
 export function quarterOptions() {

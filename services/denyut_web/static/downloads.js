@@ -1,16 +1,13 @@
 // The workbook, the signal's history and the corrections.
 
 import { changeView, download, get, linkTo } from "./api.js";
-import { actionForm, field, quarterOf, quarterOptions, regionFields, select } from "./controls.js";
+import { actionForm, field, quarterOptions, regionFields, select, workingQuarter } from "./controls.js";
 import { card, h } from "./dom.js";
 import { latestDay } from "./overview.js";
 import { count, t } from "./words.js";
 
-const REPORTING_MS = 40 * 86_400_000;
-
 export async function downloadsPage(view) {
-  // Until BPS has published a quarter, that is the one that analysts are working on.
-  const quarter = view.quarter ?? quarterOf(new Date(Date.parse(latestDay()) - REPORTING_MS).toISOString());
+  const quarter = view.quarter ?? workingQuarter(latestDay());
   const { region } = view;
   const [moving, corrected] = await Promise.all([
     get("articles", { quarter, region, kind: ["up", "down"], limit: 1 }),

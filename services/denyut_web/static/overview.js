@@ -44,7 +44,7 @@ function headline(gdp, evidenceOf) {
   const figure = (label, ...value) => h("div", h("dt", label), h("dd", value));
   const votes = (kind) => [
     h("a", { id: `total-${kind}`, href: evidenceOf(gdp, kind) }, count(gdp[kind])),
-    h("small", ` ${count(gdp[`forward_${kind}`])} ${t("rencana", "plans")}`),
+    h("small.below", `${count(gdp[`forward_${kind}`])} ${t("rencana", "plans")}`),
   ];
   return [
     h("p.reading", h("a", { id: "balance", href: evidenceOf(gdp) }, signed(gdp.balance)), h(`span.status.${gdp.status}`, statuses()[gdp.status])),

@@ -1,10 +1,10 @@
 // The first-run page.
 
 import { linkTo, request } from "./api.js";
-import { actionForm, field, provinceOptions, quarterOptions, select } from "./controls.js";
+import { actionForm, field, provinceOptions, quarterOptions, select, workingQuarter } from "./controls.js";
 import { card, h } from "./dom.js";
 import { jobList, uploadForm } from "./jobs.js";
-import { t } from "./words.js";
+import { known, t } from "./words.js";
 
 export async function startPage(view) {
   const [[backfills, refreshBackfills], [uploads, refreshUploads]] = [jobList("backfill"), jobList("upload")];
@@ -13,7 +13,7 @@ export async function startPage(view) {
   const form = actionForm(
     [
       field(t("Provinsi", "Province"), select({ name: "province", required: true }, provinces, view.region?.slice(0, 2))),
-      field(t("Triwulan", "Quarter"), select({ name: "quarter" }, quarterOptions())),
+      field(t("Triwulan", "Quarter"), select({ name: "quarter" }, quarterOptions(), workingQuarter(known.status.today))),
     ],
     t("Mulai kumpulkan berita", "Start collecting"),
     async (wanted) => {
