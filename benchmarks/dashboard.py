@@ -105,7 +105,7 @@ def main(folder, data):
         denyut("ingest", *real("news/*"), "--model", "svm", timeout=3600)
     with served(denyut) as api, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(str(api.base_url.join("/")))
+        page.goto(str(api.base_url.join("/#/overview")))
         page.wait_for_selector(".chart svg")
         stories = api.get("articles").json()["total"]
         ingest = denyut.start("ingest", more_news(folder))
@@ -116,7 +116,9 @@ def main(folder, data):
                 time_pages(page, chance, seconds)
             page.close()
             exports = {
-                quarter: timed(denyut, "export", "--quarter", quarter, "--output", folder / "a.xlsx")
+                quarter: timed(
+                    denyut, "export", "--quarter", quarter, "--output", folder / "a.xlsx"
+                )
                 for quarter in BUSY_QUARTERS
             }
             assert ingest.poll() is None, "the ingest ended before the measuring did"

@@ -1,6 +1,7 @@
 """`denyut classify` with the shipped transformer, beside multilingual BERT in plain PyTorch."""
 
 import argparse
+import json
 import tempfile
 import time
 from pathlib import Path
@@ -8,7 +9,6 @@ from pathlib import Path
 import torch
 import transformers
 
-from benchmarks.embedded import timed
 from benchmarks.inputs import real_rows
 from tests.support.command import Denyut
 from tests.support.news import write_jsonl
@@ -37,11 +37,15 @@ def bert_seconds(rows):
 def main(folder, pattern, every):
     rows = [row for row in real_rows(pattern) if row["text"]][:ARTICLES]
     file = write_jsonl(folder / "articles.jsonl", rows)
-    seconds, peak = timed(Denyut(folder), "classify", file, "--format", "jsonl")
-    ours, sample = len(rows) / seconds, rows[::every]
+    began = time.perf_counter()
+    printed = Denyut(folder)("classify", file, "--model", "transformer", "--format", "jsonl").stdout
+    ours, sample = len(rows) / (time.perf_counter() - began), rows[::every]
+    records = [json.loads(line) for line in printed.split("\n") if line]
+    assert [one["model"].partition("-")[0] for one in records] == ["transformer"] * len(rows)
+    off_topic = sum(one["kind"] == "off_topic" for one in records) / len(rows)
     theirs = len(sample) / bert_seconds(sample)
-    print(f"news/{pattern}")
-    print(f"  denyut classify, {len(rows):5,} articles {ours:7.1f} a second  {peak:.0f} MB")
+    print(f"news/{pattern}, {off_topic:.0%} off-topic")
+    print(f"  denyut classify, {len(rows):5,} articles {ours:7.1f} a second")
     print(f"  BERT in fp32,    {len(sample):5,} articles {theirs:7.2f} a second")
     print(f"  {ours / theirs:.1f} times as fast")
 
@@ -49,7 +53,8 @@ def main(folder, pattern, every):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="time BERT on every n-th article")
-    parser.add_argument("--news", default="fulltext-*", help="the files to draw articles from")
-    arguments = parser.parse_args()
+    every = parser.parse_args().every
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), arguments.news, arguments.every)
+        # The SVM settles most off-topic news alone, so business news is the harder case.
+        for pattern in ("fulltext-*", "business-sectors-*"):
+            main(Path(scratch), pattern, every)

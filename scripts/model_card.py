@@ -34,6 +34,7 @@ SCORES = {
     "calibration_error": "Calibration error",
 }
 FEW_ROWS = 20
+REPEATED_IN_TRAINING = ["7a80eaabcd80", "fc20525e10e2", "ba8b7cd108e7", "9e83c1866212"]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -86,7 +87,8 @@ def calibration_table(pairs: Sequence[Pair]) -> str:
 
 
 def lampung_table(path: Path, models: Mapping[str, Model]) -> str:
-    rows, now = pq.read_table(path).to_pylist(), Clock().now()
+    rows = pq.read_table(path, filters=[("id", "not in", REPEATED_IN_TRAINING)]).to_pylist()
+    now = Clock().now()
     raws = [RawArticle(source="", received_at=now, text=row["text"]) for row in rows]
     lines = []
     for name, model in models.items():

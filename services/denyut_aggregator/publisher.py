@@ -27,6 +27,12 @@ def latest_alerts(memory: Memory) -> dict[str, Alert]:
     return {sector: Alert.model_validate_json(alert) for sector, alert in stored}
 
 
+def standing_alerts(ledger: Ledger, memory: Memory, today: date) -> dict[str, Alert]:
+    """The latest alerts as they would be once a publisher had had its turn."""
+    latest, counts = latest_alerts(memory), ledger.counts(*days_needed(_REACH, today))
+    return latest | {alert.sector: alert for alert in alerts_due(counts, today, latest)}
+
+
 class Publisher:
     """Only one may be at work on a ledger at a time."""
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from denyut.aliases import read_aliases, tagger_of
 from denyut.catalogue import tags_of
-from denyut.clock import Clock
+from denyut.clock import Clock, parse_day
+from denyut.dates import parse_time
 from denyut.errors import InputError
 from denyut.messages import TIMINGS, RawArticle
 from denyut.settings import load_settings
@@ -26,14 +27,17 @@ _model = lru_cache(maxsize=2)(ModelWithFallback)
 
 
 def classify(
-    texts: Iterable[str | Mapping[str, Any]] | str, *, model: str | None = None
+    texts: Iterable[str | Mapping[str, Any]] | str | Mapping[str, Any], *, model: str | None = None
 ) -> list[Row]:
     """A row for each text, as `denyut classify` prints it. Nothing is stored.
 
-    A text is a headline, an article, or a mapping with `title`, `text` or both.
+    A text is a headline, an article, or a mapping with `title`, `text` or both, and perhaps
+    `published_at` and `url`. A data frame with those columns will do too.
     """
     settings, now = load_settings(model=model), Clock().now()
-    raws = [_raw(one, now) for one in ([texts] if isinstance(texts, str) else texts)]
+    if hasattr(texts, "columns"):  # Going through a data frame would give its columns' names.
+        texts = texts.to_dict("records")  # type: ignore[attr-defined]
+    raws = [_raw(one, now) for one in ([texts] if isinstance(texts, str | Mapping) else texts)]
     tagger = tagger_of(read_aliases(settings.data))
     judged = judge(raws, _model(settings.model))
     rows = (one.model_dump(mode="json") | tags_of(one, tagger) for one in judged)
@@ -49,14 +53,12 @@ def signals(
     data: Path | str | None = None,
 ) -> list[Row]:
     """A row for each sector, as `denyut signals` prints it, for today or for each day given."""
-    given = [as_of or Clock().today()] if as_of is None or isinstance(as_of, str | date) else as_of
+    is_many = isinstance(as_of, Iterable) and not isinstance(as_of, str)
+    given: Any = as_of if is_many else [as_of or Clock().today()]
     if timing not in (None, *TIMINGS):
         raise InputError(f"timing is {timing!r}, not one of {', '.join(TIMINGS)}")
     try:
-        days, length = (
-            [date.fromisoformat(str(day)[:10]) for day in given],
-            Window.parse(str(window)),
-        )
+        days, length = [parse_day(str(day)[:10]) for day in given], Window.parse(str(window))
     except ValueError as error:
         raise InputError(str(error)) from None
     settings = load_settings(data=data)
@@ -76,4 +78,7 @@ def _raw(given: object, now: datetime) -> RawArticle:
         value if isinstance(value := given.get(name), str) else ""
         for name in ("title", "text", "url")
     )
-    return RawArticle(source="python", title=title, text=text, url=url, received_at=now)
+    when = parse_time(str(given.get("published_at") or ""))
+    return RawArticle(
+        source="python", title=title, text=text, url=url, published_at=when, received_at=now
+    )

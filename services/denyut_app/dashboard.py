@@ -15,17 +15,17 @@ from denyut.archive import Archive
 from denyut.clock import Clock
 from denyut.corrections import Correction
 from denyut.database import Database
+from denyut.dates import DateOrder
 from denyut.errors import InputError
 from denyut.messages import CleanArticle, RawArticle
 from denyut.quarters import Quarter
 from denyut.regions import Region
 from denyut.settings import Settings
-from denyut_aggregator.publisher import latest_alerts
+from denyut_aggregator.publisher import latest_alerts, standing_alerts
 from denyut_app import pipeline
 from denyut_app.jobs import Jobs
 from denyut_app.state import open_state, uses_kafka
 from denyut_classifier.fallback import ModelWithFallback
-from denyut_classifier.stage import classify
 from denyut_cleaner.stage import clean
 from denyut_scraper.added import AddedSources, sources_of
 from denyut_scraper.discovery import discover
@@ -64,42 +64,43 @@ class _Wiring:
         self._sample = sample
         self._on_kafka = uses_kafka(settings)
         self._added = AddedSources(settings.data)
-        self._jobs = Jobs(settings)
+        self._jobs = Jobs(settings, is_sample=self.is_sample)
 
     def close(self) -> None:
         self._jobs.close()
 
-    def correct(self, correction: Correction) -> None:
+    def correct(self, corrections: Sequence[Correction]) -> None:
         if self._on_kafka:
             from denyut.kafka.producer import Record, send_now
             from denyut.kafka.topics import CORRECTIONS
 
-            send_now(self._settings, Record.of(CORRECTIONS, correction.article_id, correction))
+            records = [Record.of(CORRECTIONS, one.article_id, one) for one in corrections]
+            send_now(self._settings, *records)
         else:
             with Database(self.data) as database:
-                pipeline.correct([correction], database)
+                pipeline.correct(corrections, database)
 
-    def add_article(self, article: RawArticle) -> CleanArticle:
-        [cleaned] = clean([article])
-        if cleaned.set_aside:
-            raise InputError(f"it cannot count: {cleaned.set_aside}")
+    def clean(self, article: RawArticle) -> CleanArticle:
+        return clean([article])[0]
+
+    def add_article(self, article: RawArticle) -> None:
         if self._on_kafka:
             from denyut.kafka.producer import Record, send_now
             from denyut.kafka.topics import RAW
 
-            send_now(self._settings, Record.of(RAW, cleaned.id, article))
+            send_now(self._settings, Record.of(RAW, self.clean(article).id, article))
         else:
             with Database(self.data) as database:
-                pipeline.record(classify([cleaned], self._model), database)
-        return cleaned
+                pipeline.record(pipeline.judge([article], self._model), database)
 
     @cached_property
     def _model(self) -> ModelWithFallback:
         return ModelWithFallback(self._settings.model)
 
-    def ingest(self, path: Path) -> Job:
+    def ingest(self, path: Path, date_order: DateOrder | None) -> Job:
         job = Job(kind="upload", subject=path.name)
-        return self._jobs.start(job, ["ingest", str(path)], lambda: shutil.rmtree(path.parent))
+        command = ["ingest", str(path), *([f"--date-order={date_order}"] if date_order else [])]
+        return self._jobs.start(job, command, lambda: shutil.rmtree(path.parent))
 
     def set_up(self, province: Region, quarter: Quarter) -> Job:
         self._refuse_in_demo()
@@ -124,7 +125,11 @@ class _Wiring:
 
     def alerts(self) -> Sequence[Alert]:
         with open_state(self._settings) as state:
-            return [one for one in latest_alerts(state.memory).values() if one.state == "raised"]
+            if self._on_kafka:
+                alerts = latest_alerts(state.memory)
+            else:  # Under `serve` alone, no publisher keeps the stored ones up to date.
+                alerts = standing_alerts(state.ledger, state.memory, Clock().today())
+        return [one for one in alerts.values() if one.state == "raised"]
 
     def sources(self) -> Sequence[SourceState]:
         with open_state(self._settings) as state:

@@ -40,7 +40,7 @@ class Embedded:
             added=AddedSources(settings.data).all,
         )
         self._database = database
-        self._model = ModelWithFallback(settings.model)
+        self._model = ModelWithFallback(settings.model, unattended=True)
         self._notifier = Notifier(settings, memory, "run")
         self._watch = SourceWatch(self.scraper, memory, self._notifier, clock)
         self._publisher = Publisher(SqliteLedger(database), memory, clock, self._announce)

@@ -24,9 +24,10 @@ log = logging.getLogger(__name__)
 
 _MOST_ARCHIVE_ROWS = 100_000
 _MOST_VALIDATION_ROWS = 3000
+_CORRECTED = ".corrected"
 
 
-def read_examples(files: Sequence[Path]) -> list[Example]:
+def read_examples(files: Sequence[Path], *, as_votes: bool = False) -> list[Example]:
     # A model never reads dates, so their order cannot matter here.
     reading = Reading(files, DateOrder.DAY_FIRST, LABEL_COLUMNS)
     examples, unlabelled = [], set(files)
@@ -35,7 +36,7 @@ def read_examples(files: Sequence[Path]) -> list[Example]:
             raise InputError(f"{path}: no column is named kind")
         for row, article in zip(rows, clean([row.article for row in rows]), strict=True):
             try:
-                examples.append(Example(article, read_labels(row.cells)))
+                examples.append(Example(article, read_labels(row.cells, as_votes=as_votes)))
                 unlabelled.discard(path)
             except ValueError as error:
                 reading.reject(path, BadRow(row.place, str(error)))
@@ -46,12 +47,15 @@ def read_examples(files: Sequence[Path]) -> list[Example]:
 
 
 def judge_archive(data: Path, teacher: Model, snapshot: Path) -> None:
-    """Writes the newest stories, as `teacher` judges them, to a file of JSON lines."""
+    """Writes the newest stories, as `teacher` judges them, and the corrected ones beside those."""
     partial = snapshot.with_suffix(".partial")
     with Database(data, create=False) as database, progress("Judging the archive") as update:
         archive = Archive(database)
         if not (total := min(archive.size(Selection()), _MOST_ARCHIVE_ROWS)):
             raise InputError(f"{data} has no articles. Try `denyut backfill` or `denyut ingest`.")
+        corrected = archive.select(Selection(corrected=True, counted=True))
+        with snapshot.with_suffix(_CORRECTED).open("w", encoding="utf-8") as file:
+            file.writelines(f"{one.article.model_dump_json()}\n" for one in corrected)
         stories = (one.article for one in archive.select(Selection()) if not one.copy_of)
         newest, done = islice(stories, total), 0
         with partial.open("w", encoding="utf-8") as file:
@@ -63,10 +67,10 @@ def judge_archive(data: Path, teacher: Model, snapshot: Path) -> None:
     partial.replace(snapshot)
 
 
-def archived_corrections(data: Path) -> list[Example]:
-    with Database(data, create=False) as database:
-        entries = Archive(database).select(Selection(corrected=True, counted=True))
-        return [Example(entry.article, _labels_of(entry.article)) for entry in entries]
+def archived_corrections(snapshot: Path) -> list[Example]:
+    with snapshot.with_suffix(_CORRECTED).open("rb") as file:
+        articles = map(ClassifiedArticle.model_validate_json, file)
+        return [Example(article, _labels_of(article)) for article in articles]
 
 
 def taught_examples(snapshot: Path, corrections: Sequence[Example]) -> Iterator[Example]:
@@ -82,6 +86,8 @@ def hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]
     """Rows to train on, and a tenth to validate on. Rows with one headline stay together."""
     wordings = [_wording(example.article) for example in examples]
     shuffled = sorted(set(wordings), key=lambda wording: (zlib.crc32(wording.encode()), wording))
+    if len(shuffled) < 2:
+        raise InputError("the rows all have the same title, so none can be held out")
     held = set(shuffled[: min(max(len(shuffled) // 10, 1), _MOST_VALIDATION_ROWS)])
     return (
         [one for one, wording in zip(examples, wordings, strict=True) if wording not in held],

@@ -16,20 +16,22 @@ from denyut_web.pipeline import Job
 _MOST_UNFINISHED = 10
 _REMEMBERED = 20
 _MOST_WARNINGS = 10
+_AS_ON_THE_PAGE = "pass --date-order day-first or --date-order month-first", "choose a date order"
 
 
 class Jobs:
     """Uploads take turns, and so do backfills. Both are safe to stop, and to repeat."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, is_sample: bool) -> None:
         self.latest: deque[Job] = deque(maxlen=_REMEMBERED)
         self._queues = {kind: ThreadPoolExecutor(1) for kind in ("upload", "backfill")}
         self._running: set[subprocess.Popen[str]] = set()
         self._turn = threading.Lock()
         self._is_closed = False
         options = {"DATA": settings.data, "MODEL": settings.model, "SOURCES": settings.sources}
-        if not settings.kafka:
-            options |= {"KAFKA": None, "REDIS": None}  # The demo's news must stay off the topics.
+        if is_sample:  # The demo's news must stay off the topics, whatever the user's settings say.
+            (no_settings := settings.data / "empty.toml").touch()
+            options |= {"KAFKA": None, "REDIS": None, "CONFIG": no_settings}
         given = {f"DENYUT_{name}": str(value or "") for name, value in options.items()}
         self._environment = os.environ | given
 
@@ -76,7 +78,7 @@ class Jobs:
         folder = os.path.dirname(command[1]) + os.sep if job.kind == "upload" else ""  # noqa: PTH120
         with process:
             for line in process.stdout or ():
-                _take_in(job, line.strip().replace(folder, ""))
+                _take_in(job, line.strip().replace(folder, "").replace(*_AS_ON_THE_PAGE))
         with self._turn:
             self._running.remove(process)
         if process.returncode == 0:
@@ -90,6 +92,7 @@ def _take_in(job: Job, line: str) -> None:
         record = json.loads(line)
         job.read += record.get("rows", 0) + record.get("fetched", 0)
         job.not_counted += record.get("bad_rows", 0) + record.get("set_aside", 0)
+        job.warnings += record.get("reasons", [])[:_MOST_WARNINGS]
     elif not line.startswith("warning: "):
         job.message = line.removeprefix("error: ")[:500]
     elif len(job.warnings) < _MOST_WARNINGS:

@@ -1,32 +1,33 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
+from denyut.clock import parse_day
 from denyut.dates import DateOrder
 from denyut.windows import Window
 from denyut_app.output import Format
 
-
-def _day(text: str) -> date:
-    try:
-        day = date.fromisoformat(text)
-    except ValueError:
-        raise typer.BadParameter(f"{text!r} is not a day, such as 2026-05-31") from None
-    if not 1900 <= day.year <= 2999:
-        raise typer.BadParameter(f"{text!r} is outside the years 1900 to 2999")
-    return day
+T = TypeVar("T")
 
 
-def _window(text: str) -> Window:
-    try:
-        return Window.parse(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
+def parser_of(parse: Callable[[str], T]) -> Callable[[str], T]:
+    """Shows the reason for a ValueError, which typer would drop."""
 
+    def parser(text: str) -> T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return parser
+
+
+_day, _window = parser_of(parse_day), parser_of(Window.parse)
 
 Files = Annotated[
     list[Path],

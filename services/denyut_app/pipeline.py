@@ -47,24 +47,19 @@ def reclassify_archive(
         if not (total := Archive(database).size(Selection())):
             raise InputError(f"{folder} has no articles")
         seen = replaced = 0
-        for size, new in _judge_again(database, Selection(), model, now):
-            replaced += new
-            progress(seen := seen + size, total)
+        for page in Archive(database).pages(Selection()):
+            replaced += record(judge_again(page, model, now), database)
+            progress(seen := seen + len(page), total)
     return replaced, seen
 
 
 def mend_archive(database: Database, model: ModelWithFallback) -> Iterator[tuple[int, int]]:
     """Judges again what the SVM judged in fallback. Yields how many are done, and of how many."""
-    selection, done = Selection(in_fallback=True), 0
-    if (total := Archive(database).size(selection)) and model.is_working():
+    archive, selection, done = Archive(database), Selection(in_fallback=True), 0
+    if (total := archive.size(selection)) > len(model.beyond_mending) and model.is_working():
         log.info("Judging again the %s articles that the SVM stood in for", f"{total:,}")
-        for size, _ in _judge_again(database, selection, model, None):
-            yield (done := done + size), total
-
-
-def _judge_again(
-    database: Database, selection: Selection, model: Model, asked_at: datetime | None
-) -> Iterator[tuple[int, int]]:
-    """For each page, its size and how many new versions it gave."""
-    for page in Archive(database).pages(selection):
-        yield len(page), record(judge_again(page, model, asked_at), database)
+        for page in archive.pages(selection):
+            if (mended := model.mend(page)) is None:
+                return
+            record(mended, database)
+            yield (done := done + len(page)), total

@@ -9,6 +9,8 @@ from xlsxwriter import Workbook
 
 from denyut.errors import InputError
 from denyut.messages import BASES, KINDS, TIMINGS, CleanArticle
+from denyut.sector_names import SECTOR_NAMES
+from denyut.sectors import GDP
 from denyut_app.examples import read_examples
 from denyut_classifier.agreement import Votes
 from denyut_classifier.labels import Labels
@@ -18,6 +20,21 @@ log = logging.getLogger(__name__)
 _WIDTHS = {"date": 11, "outlet": 16, "url": 12, "title": 40, "text": 80, "differences": 50}
 _CHOICES = {"kind": KINDS, "timing": TIMINGS, "basis": BASES}
 _EXCEL_CELL_CHARACTERS = 32_767
+_MEANINGS = {
+    "up": "More real activity, or faster growth. A shrinking loss is up.",
+    "down": "Less activity, or slower growth. Rising lay-offs are down.",
+    "price": "Only prices, rates or share prices move",
+    "neutral": "About Indonesia's economy, with no direction",
+    "off_topic": "Anything else, foreign economies too. It needs no sector.",
+    "actual": "It has happened",
+    "forward": "A plan, target or forecast",
+    "yoy": "Compared with the same period a year before",
+    "qtq": "Compared with the period just before",
+    "ctc": "The year so far, compared with the same stretch a year before",
+    "unspecified": "No comparison is stated",
+    "C4+G2": "Up to three sectors or sub-sectors, the main one first:",
+    **{code: name.official for code, name in SECTOR_NAMES.items() if code != GDP},
+}
 
 
 def require_new_sheet(path: Path) -> None:
@@ -50,6 +67,10 @@ def write_sheet(path: Path, rows: Sequence[tuple[CleanArticle, Mapping[str, str]
                 if record[name]:
                     # As a string, so that a headline is never run as a formula.
                     sheet.write_string(row, column, record[name][:_EXCEL_CELL_CHARACTERS])
+        codes = book.add_worksheet("Codes")
+        codes.set_column(0, 0, 12)
+        for row, line in enumerate(_MEANINGS.items()):
+            codes.write_row(row, 0, line)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.getvalue())
 
@@ -62,7 +83,7 @@ def read_votes(sheets: Sequence[Path]) -> list[tuple[CleanArticle, Votes]]:
     found: dict[str, tuple[CleanArticle, dict[str, Labels]]] = {}
     for path in sheets:
         who = path.stem if stems.count(path.stem) == 1 else str(path)
-        for article, labels, _ in read_examples([path]):
+        for article, labels, _ in read_examples([path], as_votes=True):
             votes = found.setdefault(article.id, (article, {}))[1]
             if votes.setdefault(who, labels) != labels:
                 raise InputError(f"{path} has two different labels for {article.title[:60]!r}")

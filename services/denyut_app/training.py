@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 # A few corrections would be lost among the teacher's many rows.
 _CORRECTION_REPEATS = 3
+_MARK = "made-by-denyut"
 
 
 def train_svm(files: Sequence[Path], output: Path) -> None:
@@ -58,7 +59,10 @@ def train_transformer(
         raise InputError(f"{output} exists and is not a model; name a new folder")
     labelled, validation = read_examples(files), read_examples(validation_files)
     workshop = output.resolve().with_name(f"{output.resolve().name}.training")
+    if any(workshop.glob("*")) and not (workshop / _MARK).exists():
+        raise InputError(f"{workshop} is needed for checkpoints, but holds other files")
     workshop.mkdir(parents=True, exist_ok=True)
+    (workshop / _MARK).touch()
     try:
         with FileLock(workshop / "lock", timeout=0):
             examples, validation = _rows(labelled, validation, archive, workshop)
@@ -75,18 +79,18 @@ def train_transformer(
             shutil.rmtree(workshop)  # There is nothing to resume.
         raise
     shutil.rmtree(workshop)
-    log.info("Wrote %s. Use it with --model %s", manifest.name, output)
+    log.info("Wrote %s. Use it with --model %s", manifest.name, output.resolve())
 
 
 def _rows(
     labelled: list[Example], validation: list[Example], archive: Path | None, workshop: Path
 ) -> tuple[list[Example], list[Example]]:
     if archive:
-        # Kept, so that a resumed run has the same rows though the archive has grown.
+        # Kept, so that a resumed run has the same rows though the archive has changed.
         snapshot = workshop / "archive.jsonl"
         if not snapshot.exists():
             judge_archive(archive, load_model("transformer"), snapshot)
-        labelled = [*labelled, *archived_corrections(archive)]
+        labelled = [*labelled, *archived_corrections(snapshot)]
         examples = list(taught_examples(snapshot, [*labelled, *validation]))
         corrections = labelled * _CORRECTION_REPEATS
     else:

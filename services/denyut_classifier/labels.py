@@ -54,20 +54,23 @@ class Example(NamedTuple):
     """Where a model gave the labels, how sure it was of each kind."""
 
 
-def read_labels(cells: Mapping[str, Any]) -> Labels:
-    """Raises ValueError, naming the column and the value, for a label that is not one."""
+def read_labels(cells: Mapping[str, Any], *, as_votes: bool = False) -> Labels:
+    """Raises ValueError, naming the column and the value, for a label that is not one.
+
+    Among one person's votes, a blank is no answer to that question, and the rest still count.
+    """
     kind = _choice(cells, "kind", KINDS)
     if kind is None:
         raise ValueError("no kind")
     named, detailed = _codes(cells, "sectors"), _codes(cells, "subsectors")
     sectors = tuple(dict.fromkeys(map(sector_of, named or detailed)))
-    if kind in MOVING and not sectors:
+    if kind in MOVING and not sectors and not as_votes:
         raise ValueError(f"kind is {kind}, but no sector is given")
     is_detailed = "subsectors" in cells or named != sectors
 
     def for_moving(column: str, allowed: tuple[str, ...], blank: str) -> str | None:
         return (
-            (_choice(cells, column, allowed) or blank)
+            (_choice(cells, column, allowed) or (None if as_votes else blank))
             if kind in MOVING and column in cells
             else None
         )

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Protocol
 
 from denyut.errors import InputError
-from denyut.identity import FALLBACK
 from denyut.messages import ClassifiedArticle, CleanArticle, Judgement
 from denyut_classifier.svm.model import SvmModel
+from denyut_classifier.transformer.folder import MANIFEST
 
 SHIPPED_TRANSFORMER = Path(__file__).parent / "model"
 SHIPPED_SVM = SHIPPED_TRANSFORMER / "svm.npz"
@@ -41,7 +41,7 @@ def judge_again(
     stale = [one for one in articles if one.model != model.name]
     if asked_at:
         stale = [article.model_copy(update={"reclassified_at": asked_at}) for article in stale]
-    return [one for one in classify(stale, model) if not one.model.startswith(FALLBACK)]
+    return classify(stale, model)
 
 
 def locate(name: str) -> Path:
@@ -49,6 +49,11 @@ def locate(name: str) -> Path:
     if name not in _SHIPPED and not Path(name).exists():
         raise InputError(
             f"no model {name!r}: name 'transformer', 'svm', or a model that `denyut train` made"
+        )
+    if name not in _SHIPPED and Path(name).is_dir() and not Path(name, MANIFEST).exists():
+        raise InputError(
+            f"{name} has no {MANIFEST}, so it is not a Denyut model. "
+            "To fine-tune a Hugging Face model, use `denyut train --base`"
         )
     return _SHIPPED.get(name, Path(name))
 

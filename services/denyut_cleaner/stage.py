@@ -6,7 +6,7 @@ from datetime import datetime
 from denyut.clock import WIB, day_of
 from denyut.dates import is_possible
 from denyut.identity import article_id, story_key
-from denyut.messages import CleanArticle, RawArticle
+from denyut.messages import PASTED, CleanArticle, RawArticle
 from denyut.outlets import channel_of, outlet_of, web_address, why_not_reporting
 from denyut_cleaner.boilerplate import strip_boilerplate
 from denyut_cleaner.datelines import split_dateline
@@ -39,13 +39,17 @@ def _clean(raw: RawArticle) -> CleanArticle:
         set_aside = f"impossible date '{stated[0].date()}'" if stated else "no date"
     if not set_aside and not (title or text):
         set_aside = "no title or text"
+    # A pasted text is known by itself alone, so that pasting it again can mend its date or outlet.
+    known_by = (PASTED, None, "") if raw.source == PASTED and text else (outlet, day, title)
+    given_channel = one_line(raw.channel)
+    channel = given_channel if raw.source == PASTED else None
     return CleanArticle(
-        id=article_id(url, outlet, day, title, text),
+        id=article_id(url, *known_by, text),
         story=story_key(day, title, text),
         source=raw.source,
         url=url or None,
         outlet=outlet,
-        channel=channel_of(url) or one_line(raw.channel) or None,
+        channel=channel or channel_of(url) or given_channel or None,
         title=title,
         text=text,
         author=one_line(page.author or raw.author) or None,

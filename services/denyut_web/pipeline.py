@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from denyut.alerts import Alert
 from denyut.corrections import Correction
+from denyut.dates import DateOrder
 from denyut.messages import CleanArticle, RawArticle
 from denyut.quarters import Quarter
 from denyut.regions import Region
@@ -44,12 +45,14 @@ class Pipeline(Protocol):
     @property
     def is_sample(self) -> bool: ...
 
-    def correct(self, correction: Correction) -> None:
+    def correct(self, corrections: Sequence[Correction]) -> None:
         """On Kafka, the archive follows a moment later."""
 
-    def add_article(self, article: RawArticle) -> CleanArticle: ...
+    def clean(self, article: RawArticle) -> CleanArticle: ...
 
-    def ingest(self, path: Path) -> Job:
+    def add_article(self, article: RawArticle) -> None: ...
+
+    def ingest(self, path: Path, date_order: DateOrder | None) -> Job:
         """Takes the file over, with the folder that it is alone in."""
 
     def set_up(self, province: Region, quarter: Quarter) -> Job: ...

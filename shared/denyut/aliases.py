@@ -47,7 +47,7 @@ def _read(path: Path, _content: bytes) -> Mapping[str, str]:
             place = row.place
             if isinstance(row, BadRow):
                 raise InputError(row.reason)
-            if alias := " ".join(row.cells.get("alias", "").split()):
+            if any(map(str.isalnum, alias := " ".join(row.cells.get("alias", "").split()))):
                 aliases[alias] = find_region(row.cells.get("region", "")).code
     except InputError as error:
         raise InputError(f"{path}, {place}: {error}") from error

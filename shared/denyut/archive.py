@@ -2,14 +2,14 @@
 
 import json
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache
 from typing import Any
 
 from denyut.aliases import read_aliases, tagger_of
-from denyut.catalogue import Entry, listing, place_in_story
+from denyut.catalogue import Entry, listing, place_in_story, shared_regions
 from denyut.database import Database
 from denyut.errors import InputError
 from denyut.identity import winners
@@ -76,12 +76,17 @@ class Archive:
                     SELECT number, title, text {chosen} ORDER BY number""",
                 ids,
             )
-            self.follow(change)
-            self._list([article for _, article in won.values()])
+            self._list([*self._stale(change), *(article for _, article in won.values())])
+            self._share_regions(stories_in(change))
         return len(won)
 
     def follow(self, change: Change) -> None:
-        """Lists again each article whose story now has another holder or correction."""
+        """Takes in corrections that have been counted."""
+        self._list(self._stale(change))
+        self._share_regions(stories_in(change))
+
+    def _stale(self, change: Change) -> list[ClassifiedArticle]:
+        """The listed articles whose story now has another holder or correction."""
         sql = "SELECT id, story, is_set_aside, copy_of, correction FROM catalogue WHERE story"
         listed = self._among(sql, stories_in(change))
         now = standings((story for _, story, *_ in listed), self._ledger.lookup)
@@ -90,7 +95,7 @@ class Archive:
             for key, story, is_set_aside, *place in listed
             if tuple(place) != place_in_story(key, is_set_aside, now.get(story))
         ]
-        self._list(self._articles(stale))
+        return self._articles(stale)
 
     def size(self, selection: Selection) -> int:
         condition, values = selection.where()
@@ -177,6 +182,24 @@ class Archive:
                 ((row["id"], *row.values()) for row in rows),
             )
 
+    def _share_regions(self, stories: Iterable[str]) -> None:
+        sql = "SELECT story, number, own_regions, regions FROM catalogue WHERE story"
+        copies = defaultdict(list)
+        for story, *row in self._among(sql, stories):
+            copies[story].append(row)
+        with self._database.transaction() as connection:
+            for rows in copies.values():
+                shared = shared_regions(own for _, own, _ in rows)
+                for number in (number for number, _, regions in rows if regions != shared):
+                    update = "UPDATE catalogue SET regions = ? WHERE number = ?"
+                    connection.execute(update, (shared, number))
+
+    def _list_again(self, ids: Iterable[str]) -> None:
+        with self._database.transaction():
+            articles = self._articles(ids)
+            self._list(articles)
+            self._share_regions({article.story for article in articles})
+
     def _fill_catalogue(self) -> None:
         """A folder of format 1 has none. This goes on from where it was stopped."""
         while self._notes.get("catalogue", ["filled_to"]):
@@ -186,7 +209,7 @@ class Archive:
                     "SELECT number, id FROM articles WHERE number > ? ORDER BY number LIMIT ?",
                     (int(done), _UPGRADE_PAGE_SIZE),
                 )
-                self._list(self._articles(key for _, key in rows))
+                self._list_again(key for _, key in rows)
                 reached = str(rows[-1][0]) if rows else None
                 self._notes.write({"catalogue": {"filled_to": reached}})
             if rows:
@@ -194,11 +217,14 @@ class Archive:
                 log.info("Upgrading the archive, this once: %d%%", 100 * rows[-1][0] / last)
 
     def _tag_again(self, aliases: Mapping[str, str]) -> None:
-        """Only articles that hold the words of a changed alias can have other tags now."""
-        for alias in {name for name, _ in aliases.items() ^ self._notes.items("aliases").items()}:
-            for ids in self._pages_of_ids(Selection(search=alias)):
-                with self._database.transaction():
-                    self._list(self._articles(ids))
+        """Only articles with a changed alias's words, or its old region, can have other tags."""
+        before = self._notes.items("aliases")
+        for alias in {name for name, _ in aliases.items() ^ before.items()}:
+            affected = [Selection(search=words) for words in {alias, alias.replace(" ", "")}]
+            affected += [Selection(region=before[alias])] if alias in before else []
+            for selection in affected:
+                for ids in self._pages_of_ids(selection):
+                    self._list_again(ids)
             self._notes.write({"aliases": {alias: aliases.get(alias)}})
 
 

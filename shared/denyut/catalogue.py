@@ -67,7 +67,7 @@ def listing(
         "subsectors": _spaced(shown.subsectors),
         "timing": shown.timing,
         "basis": shown.basis,
-        "regions": _spaced(tagger.tag(article)),
+        **dict.fromkeys(("regions", "own_regions"), _spaced(tagger.tag(article))),
         "period": period and str(period),
         "quarter": day and str(quarter_of(day, period)),
         "doubt": _doubt(article) if shown is article else 0,
@@ -84,6 +84,11 @@ def place_in_story(
     if is_set_aside or standing is None:
         return None, ""
     return None if standing.holder == article_id else standing.holder, standing.correction
+
+
+def shared_regions(of_copies: Iterable[str]) -> str:
+    """A story has every copy's regions, or a national copy could take it from its province."""
+    return _spaced(sorted({code for regions in of_copies for code in regions.split()}))
 
 
 def _doubt(article: ClassifiedArticle) -> float:

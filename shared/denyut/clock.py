@@ -25,6 +25,17 @@ def day_of(moment: datetime) -> date:
     return moment.astimezone(WIB).date()
 
 
+def parse_day(text: str) -> date:
+    """Raises ValueError, with a message for the user."""
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a day, such as 2026-05-31") from None
+    if not 1900 <= day.year <= 2999:
+        raise ValueError(f"{text!r} is outside the years 1900 to 2999")
+    return day
+
+
 def start_of(day: date) -> datetime:
     return datetime.combine(day, time(), WIB)
 

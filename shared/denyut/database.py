@@ -37,9 +37,9 @@ _FORMAT_2 = (
     """CREATE TABLE catalogue (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL, story TEXT NOT NULL, day TEXT,
         published_s INTEGER, outlet TEXT NOT NULL, kind TEXT NOT NULL, sectors TEXT NOT NULL,
-        subsectors TEXT NOT NULL, timing TEXT, basis TEXT, regions TEXT NOT NULL, period TEXT,
-        quarter TEXT, doubt REAL NOT NULL, is_set_aside INTEGER NOT NULL, copy_of TEXT,
-        correction TEXT NOT NULL)""",
+        subsectors TEXT NOT NULL, timing TEXT, basis TEXT, regions TEXT NOT NULL,
+        own_regions TEXT NOT NULL, period TEXT, quarter TEXT, doubt REAL NOT NULL,
+        is_set_aside INTEGER NOT NULL, copy_of TEXT, correction TEXT NOT NULL)""",
     "CREATE INDEX catalogue_by_story ON catalogue (story)",
     # These two hold every column that is filtered on, so that no row need be looked up.
     """CREATE INDEX catalogue_by_kind ON catalogue (kind, day DESC, published_s DESC, id, quarter,

@@ -13,10 +13,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from denyut.messages import ClassifiedArticle
 from denyut.outlets import outlet_of
 
-# A shorter body is a scraper's placeholder ("Konten tidak ditemukan"), shared by unrelated rows.
 FALLBACK = "svm+fallback"
 """Begins the name of the SVM while it stands in. It sorts first, so that any other model wins."""
 
+# A shorter body is a scraper's placeholder ("Konten tidak ditemukan"), shared by unrelated rows.
 MIN_BODY_LETTERS = 30
 
 _DETIK_ID = re.compile(r"/d-(\d+)(?:/|$)")

@@ -19,6 +19,10 @@ TIMINGS: tuple[Timing, ...] = get_args(Timing)
 BASES: tuple[Basis, ...] = get_args(Basis)
 
 
+PASTED = "pasted"
+"""The source of an article that a person typed in."""
+
+
 class Message(BaseModel):
     model_config = ConfigDict(frozen=True)
 

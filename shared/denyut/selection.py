@@ -25,6 +25,7 @@ class Selection:
     basis: str | None = None
     search: str | None = None
     article_id: str | None = None
+    story: str | None = None
     counted: bool = False
     """Leaves out copies, and what is set aside."""
     set_aside: bool = False
@@ -48,8 +49,8 @@ class Selection:
         if self.quarter:
             yield "quarter = ?", str(self.quarter)
         # Naming every kind lets SQLite walk each one's index from the newest, and stop early.
-        has_own_index = self.doubtful or self.corrected or self.in_fallback or self.article_id
-        if kinds := self.kinds or (() if has_own_index else KINDS):
+        own_indexes = self.doubtful, self.corrected, self.in_fallback, self.article_id, self.story
+        if kinds := self.kinds or (() if any(own_indexes) else KINDS):
             yield f"kind IN ({', '.join('?' * len(kinds))})", *kinds
         if self.sector == GDP:
             yield "sectors NOT IN ('  ', ?)", f" {ECONOMY_WIDE} "
@@ -67,6 +68,8 @@ class Selection:
             yield "number IN (SELECT rowid FROM search WHERE search MATCH ?)", _query(self.search)
         if self.article_id is not None:
             yield "number = (SELECT number FROM articles WHERE id = ?)", self.article_id
+        if self.story:
+            yield "story = ?", self.story
         switches = {
             "copy_of IS NULL AND NOT is_set_aside": self.counted,
             "is_set_aside": self.set_aside,

@@ -4,6 +4,7 @@ The ledger has an entry for each article (the rank of its winning version, and t
 it claims) and one for each story (the claims on it). The first claim in a fixed order holds the
 story's vote. The counts therefore depend on the set of articles alone, never on their order.
 A correction is kept in its article's entry and claim, and the latest in a story decides its vote.
+A full article that silences a bare headline takes over that headline's correction.
 """
 
 import json
@@ -38,7 +39,7 @@ class _Entry(NamedTuple):
     correction: str = ""
 
 
-_Stories = Mapping[str, dict[str, _Claim]]
+_Stories = dict[str, dict[str, _Claim]]
 """By story, the claims on it by article."""
 
 
@@ -65,6 +66,7 @@ def plan_votes(articles: Sequence[ClassifiedArticle], lookup: Lookup) -> Change:
         key: _Entry(its_rank, list(claims[key]), known[key].correction)
         for key, (its_rank, _) in won.items()
     }
+    _hand_down(entries, before, after, lookup)
     return _change(entries, before, after)
 
 
@@ -82,7 +84,31 @@ def plan_corrections(corrections: Sequence[Correction], lookup: Lookup) -> Chang
         for story in entry.stories:
             if (claim := after[story][key]).votes:
                 after[story][key] = claim._replace(correction=entry.correction)
+    _hand_down(entries, before, after, lookup)
     return _change(entries, before, after)
+
+
+def _hand_down(
+    entries: Mapping[str, _Entry], before: _Stories, after: _Stories, lookup: Lookup
+) -> None:
+    """Gives each headline's correction to the articles that silence it, adding their stories."""
+    heirs = {
+        key: _latest_correction(held)
+        for story, held in after.items()
+        if _latest_correction(held) or _latest_correction(before[story])
+        for key, claim in held.items()
+        if not claim.votes
+    }
+    if not heirs:
+        return
+    known = {**_entries(heirs, lookup), **entries}
+    more = _stories({story for key in heirs for story in known[key].stories} - after.keys(), lookup)
+    before |= more
+    after |= {story: dict(held) for story, held in more.items()}
+    for key, stamp in heirs.items():
+        for story in known[key].stories:
+            if (claim := after[story][key]).votes:
+                after[story][key] = claim._replace(correction=max(stamp, known[key].correction))
 
 
 def standings(stories: Iterable[str], lookup: Lookup) -> dict[str, Standing]:
@@ -156,7 +182,7 @@ def _cells(claims: Mapping[str, _Claim]) -> list[Cell]:
 
 
 def _latest_correction(claims: Mapping[str, _Claim]) -> str:
-    return max(claim.correction for claim in claims.values())
+    return max((claim.correction for claim in claims.values()), default="")
 
 
 def _read_claims(entry: str) -> dict[str, _Claim]:

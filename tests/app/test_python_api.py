@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from denyut.errors import InputError
@@ -7,14 +8,17 @@ from tests.support.news import write_jsonl
 
 
 def test_classify_gives_what_the_command_prints(denyut, tmp_path):
-    row = {"title": "Penjualan Mobil di Bali Turun", "text": "Penjualan turun 9 persen."}
+    row = {
+        "title": "Penjualan Mobil di Bali Turun",
+        "text": "Penjualan turun 9 persen pada kuartal I.",
+        "published_at": "2026-05-10",
+    }
     [printed] = denyut.records("classify", write_jsonl(tmp_path / "one.jsonl", [row]))
 
     whole, headline = api.classify([row, row["title"]])
 
-    assert whole.keys() == printed.keys()
-    for name in ("kind", "scores", "subsectors", "evidence", "regions", "model"):
-        assert whole[name] == printed[name]
+    assert [whole] == [printed] == api.classify(row) == api.classify(pd.DataFrame([row]))
+    assert whole["period"] == "2026Q1"
     assert (headline["kind"], headline["regions"]) == ("down", ["51"])
     assert api.classify([]) == []
 
@@ -22,14 +26,15 @@ def test_classify_gives_what_the_command_prints(denyut, tmp_path):
 def test_signals_are_flat_rows_for_each_day(denyut):
     store(denyut, known_news())
 
-    rows = api.signals(["2026-05-09", "2026-05-31"], region="Lampung", data=denyut.data)
+    rows = api.signals(
+        pd.to_datetime(["2026-05-09", "2026-05-31"]), region="Lampung", data=denyut.data
+    )
 
     assert [(str(row["as_of"]), row["up"]) for row in rows if row["sector"] == "A"] == [
         ("2026-05-09", 0),
         ("2026-05-31", 1),
     ]
-    assert len(rows) == 2 * 19
-    assert not any(isinstance(value, dict | list) for row in rows for value in row.values())
+    assert pd.DataFrame(rows).pivot(index="as_of", columns="sector", values="up").shape == (2, 19)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +42,7 @@ def test_signals_are_flat_rows_for_each_day(denyut):
     [
         (lambda: api.classify([3]), "expected a string"),
         (lambda: api.signals("kemarin"), "kemarin"),
+        (lambda: api.signals("0001-01-01"), "0001"),
         (lambda: api.signals(timing="soon"), "soon"),
     ],
 )

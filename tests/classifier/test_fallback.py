@@ -75,3 +75,21 @@ def test_a_later_ingest_mends_what_was_judged_in_fallback_and_nothing_else(own_m
     articles = disturbed.records("articles", "--as-of", "2025-06-02")
     assert articles == calm.records("articles", "--as-of", "2025-06-02")
     assert [one["model"].partition("-")[0] for one in articles] == ["svm"] + ["transformer"] * 41
+
+
+def test_an_article_that_always_breaks_the_model_holds_up_no_other(own_model, tmp_path):
+    denyut = Denyut(tmp_path / "a", model=copy_that_fails_on_poison(own_model, tmp_path / "model"))
+    poisoned = {"title": f"Pegawai bank {POISON}", "date": "2025-06-02"}
+    denyut("ingest", write_jsonl(tmp_path / "rows.jsonl", [*contrary_rows(), poisoned]))
+
+    denyut("ingest", write_jsonl(tmp_path / "first.jsonl", contrary_rows()[:1]))
+
+    models = [one["model"].partition("-")[0] for one in denyut.records("articles")]
+    assert models == ["svm+fallback"] + ["transformer"] * 40
+    assert "the encoder failed" in denyut("reclassify", status=1).stderr
+
+
+@pytest.mark.parametrize("wrong", [".", "one.jsonl"])
+def test_what_is_no_model_is_an_error_and_no_reason_to_fall_back(denyut, tmp_path, wrong):
+    write_jsonl(tmp_path / "one.jsonl", [{"title": "Penjualan Mobil Naik"}])
+    assert denyut("classify", "one.jsonl", "--model", wrong, status=1).stdout == ""

@@ -57,6 +57,17 @@ def test_a_headline_that_looks_like_a_formula_stays_text(denyut, tmp_path):
     assert (cell.value, cell.data_type) == ("=1+1 Naik", "s")
 
 
+def test_a_blank_is_no_vote_and_the_rest_of_its_row_still_counts(denyut, tmp_path):
+    said = {"a": "up,C,forward", "b": "down,,", "c": "down,,"}
+    for who, labels in said.items():
+        (tmp_path / f"{who}.csv").write_text(f"title,kind,sectors,timing\nBerita Satu,{labels}")
+
+    denyut("labels", "merge", *(f"{who}.csv" for who in said), "--output", "all.xlsx")
+
+    [row] = read_sheet(tmp_path / "all.xlsx")
+    assert (row["kind"], row["sectors"], row["timing"]) == ("down", "C", "forward")
+
+
 def test_sheets_are_merged_by_majority_with_disputes_first(denyut, tmp_path):
     said = {
         "Berita Satu": ("up C4 yoy", "Naik c4 y-on-y", "up C5 ctc"),
@@ -81,7 +92,7 @@ def test_sheets_are_merged_by_majority_with_disputes_first(denyut, tmp_path):
     assert {row["title"]: (row["kind"], row["sectors"], row["basis"]) for row in merged} == {
         "Berita Satu": ("up", "C4", "yoy"),
         "Berita Dua": ("disputed", "G", None),
-        "Berita Tiga": ("down", "H+I", "unspecified"),
+        "Berita Tiga": ("down", "H+I", None),
         "Berita Empat": ("off_topic", None, None),
     }
     assert merged[0]["differences"] == "kind: a up, bb down, c neutral"

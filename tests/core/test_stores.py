@@ -112,6 +112,18 @@ def test_the_latest_correction_of_any_copy_holds_in_any_order(connect, last_word
         assert votes(ledger) == expected
 
 
+@pytest.mark.parametrize(("undone", "expected"), [(False, "H"), (True, "C")])
+def test_a_full_article_takes_over_its_bare_headlines_correction(connect, undone, expected):
+    bare, full = judged(title="A"), judged(url=URL, title="A", text=BODY)
+    events = [bare, full, correction(bare, 1, kind="up", subsectors=["H"])]
+    events.append(correction(full, 2 if undone else 0))
+    for number, order in enumerate(permutations(events)):
+        ledger = connect(str(number)).ledger
+        for event in order:
+            (apply_corrections if isinstance(event, Correction) else aggregate)([event], ledger)
+        assert votes(ledger) == {(10, expected, "up"): 1}
+
+
 def test_workers_in_parallel_give_the_counts_of_one_batch(connect):
     chance = random.Random(7)
     articles = [

@@ -82,6 +82,21 @@ def test_the_overview_follows_new_news_in_english_and_by_keyboard(browser, denyu
         expect(page.get_by_role("heading", level=3)).to_have_text("Produksi Batu Bara Turun")
 
 
+def test_the_review_queue_skips_nothing_and_a_date_can_be_typed(browser, denyut, api):
+    store(denyut, [judged(title=f"Berita {at}", sureness=0.5 + at / 100) for at in range(30)])
+    with visit(browser, api, "#/review", locale="en-US") as page:
+        for left in (29, 28):
+            page.get_by_role("button", name="Sudah benar").first.click()
+            expect(page.locator("#tally")).to_have_text(f"{left} berita")
+        page.get_by_role("link", name="Berikutnya").click()
+        expect(page.get_by_role("heading", level=3).first).to_have_text("Berita 25")
+
+        page.get_by_label("Terbit dari").press_sequentially("06152026", delay=50)
+        page.keyboard.press("Enter")
+        expect(page.locator("#tally")).to_have_text("0 berita")
+        expect(page.get_by_label("Terbit dari")).to_have_value("2026-06-15")
+
+
 def test_news_stays_text_in_the_page(browser, denyut, api):
     markup = "<img src=x onerror=alert(1)>"
     hostile = judged(title="A", url="javascript:alert(1)").model_copy(
@@ -114,7 +129,7 @@ def test_a_first_visit_logs_in_and_uploads_a_file(browser, denyut, tmp_path):
         page.keyboard.press("Enter")
         expect(page.get_by_label("Provinsi")).to_be_visible()
 
-        page.get_by_label("Berkas").set_input_files(tmp_path / "berita.csv")
+        page.get_by_label("Berkas", exact=True).set_input_files(tmp_path / "berita.csv")
         page.get_by_role("button", name="Unggah").click()
         expect(page.get_by_text("Selesai")).to_be_visible()
 

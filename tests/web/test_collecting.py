@@ -28,6 +28,18 @@ def test_a_pasted_article_is_judged_and_counts_once(api):
     assert len(titles(api)) == 1
 
 
+def test_pasting_again_mends_a_date_and_never_replaces_another_article(api):
+    pasted = {"text": "Penjualan mobil di Kecamatan Candipuro turun 15 persen.", "province": "18"}
+    for day in ("2026-02-05", "2026-05-02"):
+        api.post("articles", json=pasted | {"day": day})
+    assert votes(api, region="Lampung", window="quarter") == {"G": (0, 1)}
+    assert votes(api, as_of="2026-02-28") == {}
+
+    link = {"url": "https://koran.test/ekonomi", "day": "2026-05-10"}
+    answers = [api.post("articles", json=link | {"title": title}) for title in ("Satu", "Dua")]
+    assert [answer.status_code for answer in answers] == [201, 409]
+
+
 def test_an_upload_is_ingested_and_a_bad_one_says_why(api):
     saved = "Berita Mei\nJudul;Tanggal\nPenjualan Mobil Naik;10 Mei 2026\n;10 Mei 2026\n"
 
@@ -35,6 +47,12 @@ def test_an_upload_is_ingested_and_a_bad_one_says_why(api):
     job = finished_job(api)
     assert (job["state"], job["read"], job["not_counted"]) == ("done", 2, 1)
     assert votes(api) == {"G": (1, 0)}
+
+    unclear = "judul,tanggal\nPenjualan Motor Naik,05/06/2026\nTanpa Tanggal,"
+    api.post("uploads?name=a.csv", content=unclear)
+    assert "choose a date order" in str(finished_job(api))
+    api.post("uploads?name=a.csv&date_order=month-first", content=unclear)
+    assert (finished_job(api)["warnings"], votes(api)) == (["no date (1)"], {"G": (2, 0)})
 
     api.post("uploads?name=angka.csv", content="a,b\n1,2")
     job = finished_job(api)
@@ -78,7 +96,7 @@ def test_a_run_serves_the_dashboard_with_its_sources_health(denyut, tmp_path):
 
 
 def test_an_alias_tags_stored_articles_and_later_ones(denyut, api):
-    store(denyut, [judged(title="Panen Lada di Bumi Sekala Naik")])
+    store(denyut, [judged(title="Panen Lada di Bumisekala Naik")])
     assert votes(api, region="1801") == {}
 
     api.post("aliases", json={"alias": "Bumi Sekala", "region": "Lampung Barat"})

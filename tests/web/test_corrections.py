@@ -41,6 +41,15 @@ def test_it_outlives_a_new_model_a_new_version_and_an_earlier_copy(denyut, api):
     assert (titles(api, sector="B"), votes(api)["B"]) == (["Lebih Dulu"], (0, 1))
 
 
+def test_it_stays_with_a_copy_when_the_original_is_rewritten(denyut, api):
+    api.put("correction", params=id_of(api, "kopi"), json=VERDICT)
+
+    rewritten = {"text": COFFEE[::-1], "date": "2026-05-10 09:00"}
+    store(denyut, [judged("up", ["A"], title="Lain", url="https://a.test/d-1/x", **rewritten)])
+
+    assert titles(api, sector="B") == ["Kopi Melimpah", "Lain"]
+
+
 def test_a_reviewed_article_leaves_the_queue_and_exports_as_training_data(denyut, api, tmp_path):
     api.put("correction", params=id_of(api, "tekstil"), json={"kind": "down", "subsectors": ["C4"]})
     api.put("correction", params=id_of(api, "rapat"), json={"kind": "off_topic"})

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.articles import judged
 from tests.support.dashboard import COFFEE, MAY, id_of, store, titles, votes
+from tests.support.news import quiet_rows, slump_rows, write_jsonl
 
 
 @pytest.mark.parametrize("options", [{}, {"timing": "forward"}, {"region": "Lampung"}])
@@ -81,6 +82,23 @@ def test_a_bad_request_is_told_the_cause(shelf_api, path, status, cause):
     answer = shelf_api.get(path)
     assert answer.status_code == status
     assert cause in answer.json()["detail"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_national_copy_does_not_take_a_story_from_its_province(denyut, api, step):
+    text = "Produksi tapioka naik 12 persen pada musim panen ini, kata asosiasi."
+    national = judged(title="A", text=text, url="https://koran.test/a", date="2026-05-10 08:00")
+    local = judged(
+        title="B", text=text, url="https://lampung.koran.test/b", date="2026-05-10 09:00"
+    )
+    for article in [national, local][::step]:
+        store(denyut, [article])
+    assert votes(api) == votes(api, region="Lampung") == {"C": (1, 0)}
+
+
+def test_alerts_are_shown_though_no_run_has_published_them(denyut, api, tmp_path):
+    denyut("ingest", write_jsonl(tmp_path / "slump.jsonl", quiet_rows() + slump_rows()))
+    assert "G" in [alert["sector"] for alert in api.get("alerts").json()]
 
 
 def test_the_stream_tells_of_news_that_another_process_stores(denyut, api):

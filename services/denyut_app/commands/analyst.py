@@ -10,7 +10,16 @@ import typer
 from denyut.errors import InputError
 from denyut.quarters import Quarter
 from denyut.windows import DEFAULT_WINDOW
-from denyut_app.options import Data, Host, ModelName, Opens, Port, RegionName, WindowOption
+from denyut_app.options import (
+    Data,
+    Host,
+    ModelName,
+    Opens,
+    Port,
+    RegionName,
+    WindowOption,
+    parser_of,
+)
 from denyut_app.terminal import run_until_stopped, set_up_logging
 
 if TYPE_CHECKING:
@@ -41,11 +50,7 @@ def serve(
         run_until_stopped(for_ever())
 
 
-def _quarter(text: str) -> Quarter:
-    try:
-        return Quarter.parse(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
+_quarter = parser_of(Quarter.parse)
 
 
 def export(
@@ -74,6 +79,8 @@ def export(
     if suffix not in ((".csv",) if corrections else (".xlsx", ".csv")):
         endings = ".csv" if corrections else ".xlsx or .csv"
         raise typer.BadParameter(f"the name must end in {endings}", param_hint="--output")
+    if corrections and (quarter or region or window):
+        raise typer.BadParameter("all of them are written, uncut", param_hint="--corrections")
     if suffix == ".xlsx" and not quarter:
         raise typer.BadParameter("a workbook needs one, such as 2026Q2", param_hint="--quarter")
     folder = load_settings(data=data).data

@@ -18,11 +18,11 @@ CLEAN_COLUMNS = (
     *("id", "url", "title", "text", "published_at", "set_aside"),
     *("story", "outlet", "channel", "author", "dateline"),
 )
-TAGGED_COLUMNS = (
+CLASSIFIED_COLUMNS = (
     *CLEAN_COLUMNS,
     *("kind", "scores", "sectors", "subsectors", "timing", "basis", "evidence", "model"),
-    *("regions", "period"),
 )
+TAGGED_COLUMNS = (*CLASSIFIED_COLUMNS, "regions", "period")
 
 
 def clean(

@@ -10,7 +10,7 @@ import typer
 from denyut.clock import Clock
 from denyut.sectors import VOTING_SECTORS
 from denyut.windows import DEFAULT_WINDOW
-from denyut_app.commands.files import TAGGED_COLUMNS
+from denyut_app.commands.files import CLASSIFIED_COLUMNS
 from denyut_app.options import AsOf, Data, OutputFormat, RegionName, WindowOption
 from denyut_app.output import Format, write_records
 
@@ -108,8 +108,7 @@ def articles(
         )
         brief = ("day", "outlet", "set_aside" if set_aside else "kind", "subsectors", "title")
         shown = islice(records, limit or (50 if form is Format.TABLE else None))
-        write_records(
-            shown, form, (*TAGGED_COLUMNS, "day", "copy_of", "quarter", "is_corrected"), brief
-        )
+        more = ("day", "copy_of", "regions", "period", "quarter", "is_corrected")
+        write_records(shown, form, (*CLASSIFIED_COLUMNS, *more), brief)
         if next(records, None):
             log.info("There are more; raise --limit to see them.")

@@ -47,7 +47,9 @@ async def reclassify_topic(
                     found.append(article)
 
         await keeping(pick_winners)(batch)
-        replaced += await _send_again(found, model, now, producer)
+        judged = await asyncio.to_thread(judge_again, found, model, now)
+        await _send(judged, producer)
+        replaced += len(judged)
 
     async with Producer(settings) as producer:
         await replay_history(settings, judge, lambda done, total: progress(total + done, 2 * total))
@@ -71,18 +73,15 @@ async def _mend(settings: Settings, model: ModelWithFallback) -> None:
             values = (one.value for one in records if FALLBACK.encode() in (one.value or b""))
             articles = decode_usable(values, ClassifiedArticle)
             if found := [article for article in articles if article.model.startswith(FALLBACK)]:
+                if (mended := await asyncio.to_thread(model.mend, found)) is None:
+                    return
                 async with Producer(settings) as producer:
-                    if await _send_again(found, model, None, producer) < len(found):
-                        return  # The model has failed again.
-                log.info("Judged again %d articles that the SVM stood in for", len(found))
+                    await _send(mended, producer)
+                log.info("Judged again %d articles that the SVM stood in for", len(mended))
                 await move_group(settings, _MENDER, topics.CLASSIFIED, reader.position)
         if reader.position != start:
             await move_group(settings, _MENDER, topics.CLASSIFIED, reader.position)
 
 
-async def _send_again(
-    articles: Batch, model: Model, asked_at: datetime | None, producer: Producer
-) -> int:
-    judged = await asyncio.to_thread(judge_again, articles, model, asked_at)
-    await producer.send([Record.of(topics.CLASSIFIED, one.id, one) for one in judged])
-    return len(judged)
+async def _send(articles: Batch, producer: Producer) -> None:
+    await producer.send([Record.of(topics.CLASSIFIED, one.id, one) for one in articles])

@@ -65,7 +65,7 @@ async def classifier(settings: Settings) -> None:
     from denyut_classifier.fallback import ModelWithFallback
     from denyut_classifier.stage import classify, is_transformer
 
-    model = ModelWithFallback(settings.model)
+    model = ModelWithFallback(settings.model, unattended=True)
     stage = Stage(
         "classifier", CleanArticle, lambda batch: classify(batch, model), topics.CLASSIFIED
     )

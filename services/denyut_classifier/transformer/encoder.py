@@ -2,8 +2,10 @@
 
 import logging
 import os
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from itertools import groupby
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from denyut.errors import DenyutError
 from denyut.messages import CleanArticle
 from denyut_classifier.answers import HEADS, Classes, Floats, Logits
 from denyut_classifier.transformer import folder
@@ -43,12 +46,15 @@ class Encoder:
 
         def run(rows: list[int]) -> None:
             batch = np.array([tokens[row] for row in rows], np.int64)
-            [logits[rows]] = self._session.run(None, {"tokens": batch})
+            try:
+                [logits[rows]] = self._session.run(None, {"tokens": batch})
+            except Exception as error:  # onnxruntime's errors share no narrower class.
+                raise DenyutError(f"the encoder failed: {error}") from error
 
         with ThreadPoolExecutor(1 if self._is_on_gpu else _threads()) as pool:
             list(pool.map(run, _batches(tokens, _ROWS_A_GPU_BATCH if self._is_on_gpu else 1)))
         if not np.isfinite(logits).all():
-            raise ArithmeticError("the encoder's answers are not numbers")
+            raise DenyutError("the encoder's answers are not numbers")
         return dict(zip(HEADS, np.split(logits, self._ends[:-1], axis=1), strict=True))
 
 
@@ -72,10 +78,11 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     # Without this, int8 sums overflow on processors that have AVX2 but not VNNI.
     options.add_session_config_entry("session.x64quantprecision", "1")
     if _CUDA in onnxruntime.get_available_providers():
-        onnxruntime.preload_dlls()
         # TF32 would round differently from batch to batch.
         providers = [(_CUDA, {"use_tf32": 0}), _CPU]
-        session = onnxruntime.InferenceSession(path / folder.GPU_GRAPH, options, providers)
+        with redirect_stdout(sys.stderr):  # It prints its troubles, which would spoil the results.
+            onnxruntime.preload_dlls()
+            session = onnxruntime.InferenceSession(path / folder.GPU_GRAPH, options, providers)
         if _CUDA in session.get_providers():
             return session
         log.warning("CUDA did not start, so the transformer runs on the CPU")

@@ -51,11 +51,6 @@ class Manifest(BaseModel):
 def read_manifest(path: Path) -> Manifest:
     try:
         return Manifest.model_validate_json((path / MANIFEST).read_bytes())
-    except FileNotFoundError:
-        raise InputError(
-            f"{path} has no {MANIFEST}, so it is not a Denyut model. "
-            "To fine-tune a Hugging Face model, use `denyut train --base`"
-        ) from None
     except ValidationError as error:
         is_newer = any(fault["loc"] == ("format",) for fault in error.errors())
         raise InputError(

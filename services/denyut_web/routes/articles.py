@@ -148,7 +148,11 @@ def _correct(
     if entry.corrected_at:
         # It must be the later one, even on a clock that has been put back.
         now = max(now, entry.corrected_at + timedelta(microseconds=1))
-    pipeline.correct(Correction(article_id=article_id, made_at=now, verdict=verdict))
+    # For each copy, so that it still holds for the rest if one is edited into another story.
+    copies = {one.article.id for one in archive.select(Selection(story=entry.article.story))}
+    pipeline.correct(
+        [Correction(article_id=key, made_at=now, verdict=verdict) for key in sorted(copies)]
+    )
     deadline = time.monotonic() + _WAIT_FOR_ARCHIVER_S
     while not ((entry := _entry(archive, article_id)).corrected_at and entry.corrected_at >= now):
         if time.monotonic() > deadline:

@@ -12,12 +12,21 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from denyut.clock import Clock, start_of
+from denyut.dates import DateOrder
 from denyut.errors import InputError
-from denyut.messages import RawArticle
+from denyut.messages import PASTED, RawArticle
 from denyut.outlets import web_address
 from denyut.regions import REGIONS, find_region
+from denyut.selection import Selection
 from denyut_web.pipeline import Job, SourceState
-from denyut_web.routes.parameters import Day, QuarterName, RegionName, ThePipeline, parse_quarter
+from denyut_web.routes.parameters import (
+    Day,
+    QuarterName,
+    RegionName,
+    TheArchive,
+    ThePipeline,
+    parse_quarter,
+)
 
 router = APIRouter(tags=["collecting"])
 
@@ -40,6 +49,7 @@ class Pasted(BaseModel):
     text: str = Field(default="", max_length=200_000)
     day: Day = Field(description="The day of publication")
     outlet: str = Field(default="", max_length=200)
+    province: RegionName = Field(default="", description="Its region, unless it names another")
     url: str = Field(default="", max_length=2000, description="Kept as its link; never fetched")
 
 
@@ -75,18 +85,31 @@ def set_up(pipeline: ThePipeline, wanted: SetUp) -> Job:
 
 
 @router.post("/articles", status_code=201)
-def add_article(pipeline: ThePipeline, pasted: Pasted) -> Added:
+def add_article(archive: TheArchive, pipeline: ThePipeline, pasted: Pasted) -> Added:
+    """Pasting a text again replaces it, which mends a mistyped date."""
     if not (pasted.title or pasted.text):
         raise InputError("give the article's title or its text")
     if pasted.url and not web_address(pasted.url):
         raise InputError("the link must be an http or https address")
+    region, now = archive.region(pasted.province), Clock().now()
     article = RawArticle(
-        **pasted.model_dump(exclude={"day"}),
-        source="pasted",
+        **pasted.model_dump(exclude={"day", "province"}),
+        source=PASTED,
+        channel=REGIONS[region.province].name if region else "",
         published_at=start_of(pasted.day),
-        received_at=Clock().now(),
+        edited_at=now,
+        received_at=now,
     )
-    return Added(id=pipeline.add_article(article).id)
+    cleaned = pipeline.clean(article)
+    if cleaned.set_aside:
+        raise InputError(f"it cannot count: {cleaned.set_aside}")
+    for stored, *_ in archive.select(Selection(article_id=cleaned.id)):
+        is_same = stored.story == cleaned.story or (stored.title and stored.title == cleaned.title)
+        if pasted.url and not is_same:
+            other = stored.title or stored.evidence[:80]
+            raise HTTPException(409, f"that link is another article's: {other}")
+    pipeline.add_article(article)
+    return Added(id=cleaned.id)
 
 
 @router.post(
@@ -98,6 +121,7 @@ async def upload(
     request: Request,
     pipeline: ThePipeline,
     name: Annotated[str, Query(max_length=255, description="The file's name, with its ending")],
+    date_order: Annotated[DateOrder | None, Query(description="If the file does not show")] = None,
 ) -> Job:
     """Takes the body as a file of news, as `denyut ingest` would."""
     folder = Path(tempfile.mkdtemp(prefix="denyut-upload-"))
@@ -106,7 +130,7 @@ async def upload(
         with path.open("wb") as file:
             async for piece in request.stream():
                 await asyncio.to_thread(file.write, piece)
-        return pipeline.ingest(path)
+        return pipeline.ingest(path, date_order)
     except BaseException:
         shutil.rmtree(folder)
         raise

@@ -8,7 +8,7 @@ from fastapi import Depends, Query, Request
 from pydantic import AfterValidator, Field
 
 from denyut.archive import Archive
-from denyut.clock import Clock
+from denyut.clock import Clock, parse_day
 from denyut.database import Database
 from denyut.errors import InputError
 from denyut.quarters import Quarter
@@ -16,14 +16,7 @@ from denyut.regions import Region
 from denyut.windows import DEFAULT_WINDOW, Window
 from denyut_web.pipeline import Pipeline
 
-
-def _in_range(day: date) -> date:
-    if not 1900 <= day.year <= 2999:
-        raise ValueError("is outside the years 1900 to 2999")
-    return day
-
-
-Day = Annotated[date, AfterValidator(_in_range)]
+Day = Annotated[date, AfterValidator(lambda day: parse_day(str(day)))]
 RegionName = Annotated[
     str, Field(max_length=100, description="A BPS code, a name or an alias", examples=["18"])
 ]

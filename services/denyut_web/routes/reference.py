@@ -40,7 +40,8 @@ class Sector(BaseModel):
 
 class Alias(BaseModel):
     alias: Annotated[
-        str, StringConstraints(strip_whitespace=True, max_length=60, pattern=r"^[A-Za-z][\w .'-]+$")
+        str,
+        StringConstraints(strip_whitespace=True, max_length=60, pattern=r"^[A-Za-z0-9][\w .'-]+$"),
     ]
     region: RegionName
 

@@ -59,5 +59,5 @@ export function linkTo(page, view) {
 export function changeView(changes) {
   const { page, view } = route();
   if ("region" in changes) localStorage.region = changes.region;
-  location.hash = linkTo(page, { ...view, offset: null, ...changes });
+  location.hash = linkTo(page, { ...view, offset: null, turn: null, ...changes });
 }

@@ -11,6 +11,18 @@ export function select(attributes, options, chosen) {
   return h("select", attributes, pairs.map(([value, text]) => h("option", { value, selected: value === (chosen ?? "") }, text)));
 }
 
+/** A date that is being typed is valid many times on the way, so that waits for Enter or for leaving. */
+export function dayInput(attributes, onChange) {
+  let isTyping = false;
+  const input = h("input", { type: "date", min: "1995-01-01", ...attributes });
+  const apply = () => input.validity.valid && input.value !== (attributes.value ?? "") && onChange(input.value);
+  input.onpointerdown = () => (isTyping = false);
+  input.onkeydown = ({ key }) => (key === "Enter" ? apply() : (isTyping = true));
+  input.onchange = () => isTyping || apply();
+  input.onblur = () => isTyping && input.isConnected && apply();
+  return input;
+}
+
 export function sectorOptions(blank, { withTotal = false } = {}) {
   const sectors = Object.values(known.sectors).filter(({ code }) => withTotal || code !== "GDP");
   const line = ({ code, sector }) => `${code === sector ? "" : "\u2003"}${code} ${sectorName(code)}`;

@@ -2,8 +2,8 @@
 
 import { changeView, get, linkTo, route } from "./api.js";
 import { articleItem } from "./article.js";
-import { field, quarterOptions, regionFields, sectorOptions, select } from "./controls.js";
-import { fill, h } from "./dom.js";
+import { dayInput, field, quarterOptions, regionFields, sectorOptions, select } from "./controls.js";
+import { fill, h, keepingFocus } from "./dom.js";
 import { bases, count, kinds, known, regionName, t, timings } from "./words.js";
 
 const PAGE_SIZE = 25;
@@ -11,7 +11,7 @@ const PAGE_SIZE = 25;
 function filters(view, { ofMovement }) {
   const setting = (name, more) => ({ id: name, onchange: ({ target }) => target.validity.valid && changeView({ [name]: target.value, ...more }) });
   const any = t("Semua", "Any");
-  const day = (label, name) => field(label, h("input", { type: "date", min: "1995-01-01", value: view[name], ...setting(name, { quarter: null }) }));
+  const day = (label, name) => field(label, dayInput({ id: name, value: view[name] }, (value) => changeView({ [name]: value, quarter: null })));
   const kindChoices = { "": t("Naik dan turun", "Up and down"), ...kinds(), any: t("Semua jenis", "Every kind"), corrected: t("Yang dikoreksi", "Corrected") };
   const fields = h(
     ".fields",
@@ -32,29 +32,36 @@ function filters(view, { ofMovement }) {
   return h("details.card", { open }, h("summary", t("Saring", "Filter")), fields);
 }
 
-function pager(view, total) {
+/** `next` is where the first unseen article now stands, which a correction or new news can move. */
+function pager(view, total, next) {
   const offset = Number(view.offset ?? 0);
-  const to = (start, label) => h("a.button", { href: linkTo(route().page, { ...view, offset: start }) }, label);
+  const turn = Number(view.turn ?? 0) + 1; // The next page can have this page's offset.
+  const to = (id, start, label) => h("a.button", { id, href: linkTo(route().page, { ...view, offset: start, turn }) }, label);
   return (
-    total > PAGE_SIZE &&
+    (offset > 0 || next < total) &&
     h(
       "nav.pager",
       { "aria-label": t("Halaman", "Pages") },
-      offset > 0 && to(Math.max(offset - PAGE_SIZE, 0), t("← Sebelumnya", "← Previous")),
-      h("span.quiet", `${count(Math.min(offset + 1, total))}–${count(Math.min(offset + PAGE_SIZE, total))} / ${count(total)}`),
-      offset + PAGE_SIZE < total && to(offset + PAGE_SIZE, t("Berikutnya →", "Next →")),
+      offset > 0 && to("previous", Math.max(offset - PAGE_SIZE, 0), t("← Sebelumnya", "← Previous")),
+      h("span.quiet", t(`${count(Math.max(total - next, 0))} lagi`, `${count(Math.max(total - next, 0))} more`)),
+      next < total && to("next", next, t("Berikutnya →", "Next →")),
     )
   );
 }
 
 async function listPage(view, wanted, { title, about, ofMovement = false }) {
-  const asked = { ...view, ...wanted };
-  const { total, articles } = await get("articles", { ...asked, limit: PAGE_SIZE });
-  const tally = h("span", { id: "tally", role: "status" });
-  const showTotal = (size) => fill(tally, `${count(size)} ${t("berita", size === 1 ? "article" : "articles")}`);
-  // Only the number is live: a list that shifted would move under the reader's hand.
-  const refresh = async () => showTotal((await get("articles", { ...asked, offset: null, limit: 1 })).total);
-  showTotal(total);
+  const read = () => get("articles", { ...view, ...wanted, turn: null, limit: PAGE_SIZE });
+  const first = await read();
+  const { articles } = first;
+  const [tally, pages] = [h("span", { id: "tally", role: "status" }), h("div")];
+  // Only the numbers are live: a list that shifted would move under the reader's hand.
+  function showPlace(now) {
+    const seen = now.articles.findLastIndex(({ id }) => articles.some((one) => one.id === id)) + 1;
+    fill(tally, `${count(now.total)} ${t("berita", now.total === 1 ? "article" : "articles")}`);
+    keepingFocus(() => fill(pages, pager(view, now.total, Number(view.offset ?? 0) + seen)));
+  }
+  const refresh = () => read().then(showPlace);
+  showPlace(first);
   const sector = known.sectors[view.sector]?.[t("official", "english")];
   const nothing = h("p.card.quiet", t("Tidak ada berita yang cocok. Coba longgarkan saringannya.", "No article matches. Try a wider filter."));
   const content = [
@@ -65,7 +72,7 @@ async function listPage(view, wanted, { title, about, ofMovement = false }) {
       h(
         "div",
         articles.length ? h("ol.card.articles", articles.map((one) => articleItem(one, { confirms: wanted.doubtful, onCorrected: refresh }))) : nothing,
-        pager(view, total),
+        pages,
       ),
     ),
   ];

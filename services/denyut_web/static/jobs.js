@@ -1,7 +1,7 @@
 // Uploads and backfills as they go on, and the form that starts an upload.
 
 import { get, request } from "./api.js";
-import { actionForm, field } from "./controls.js";
+import { actionForm, field, select } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { count, t } from "./words.js";
 
@@ -27,11 +27,13 @@ export function jobList(kind) {
 
 export function uploadForm(refresh) {
   const input = h("input", { name: "file", type: "file", required: true, accept: ".csv,.tsv,.txt,.xlsx,.xls,.ods,.json,.jsonl,.parquet,.html,.htm" });
+  const orders = { "": t("Menurut berkasnya", "As the file shows"), "day-first": t("Hari/bulan", "Day/month"), "month-first": t("Bulan/hari", "Month/day") };
+  const fields = [field(t("Berkas", "File"), input), field(t("Urutan tanggal", "Date order"), select({ name: "date_order" }, orders))];
   return [
     h("p.quiet", t("Excel, CSV, JSON atau Parquet, dengan kolom judul atau isi, dan tanggal.", "Excel, CSV, JSON or Parquet, with a column for the title or text, and one for the date.")),
-    actionForm(field(t("Berkas", "File"), input), t("Unggah", "Upload"), async ({ file }, form) => {
+    actionForm(fields, t("Unggah", "Upload"), async ({ file, date_order }, form) => {
       if (file.size > MOST_BYTES) throw new Error(t("Batasnya 200 MB.", "The limit is 200 MB."));
-      await request("POST", "uploads", { name: file.name }, file);
+      await request("POST", "uploads", { name: file.name, date_order }, file);
       form.reset();
       await refresh();
     }),

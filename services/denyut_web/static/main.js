@@ -11,6 +11,8 @@ import { startPage } from "./start.js";
 import { known, language, t } from "./words.js";
 
 const REFRESH_EVERY_MS = 2000;
+// A source that fails sends no news, and so no event either.
+const STALE_AFTER_MS = 30_000;
 
 // A page is an async function of the view. It gives its content and, if it is live, `refresh`.
 const pages = () => ({
@@ -30,13 +32,13 @@ let visits = 0;
 let events = null;
 let isStale = false;
 
-function drawHeader(current, region) {
+function drawHeader(current, { region, quarter }) {
   function switchLanguage() {
     localStorage.language = t("en", "id");
     show();
   }
   const link = ([page, [name]]) =>
-    h("a", { id: `to-${page}`, href: linkTo(page, { region }), "aria-current": page === current && "page" }, name);
+    h("a", { id: `to-${page}`, href: linkTo(page, { region, quarter }), "aria-current": page === current && "page" }, name);
   document.documentElement.lang = language();
   fill(
     document.getElementById("top"),
@@ -80,7 +82,7 @@ async function show() {
   try {
     await learnNames();
     if (!Object.hasOwn(pages(), page)) {
-      const isNew = !known.status.last_day && !known.status.is_sample;
+      const isNew = !localStorage.welcomed && !known.status.is_sample;
       return location.replace(linkTo(isNew ? "start" : "overview", { region: localStorage.region }));
     }
     listen();
@@ -89,9 +91,9 @@ async function show() {
     next = failurePage(error);
   }
   if (visit !== visits) return;
-  const place = `${page} ${view.offset}`;
+  const place = `${page} ${view.offset} ${view.turn}`;
   keepingFocus(() => {
-    drawHeader(page, view.region);
+    drawHeader(page, view);
     fill(main, next.content);
   });
   if (shown.place && shown.place !== place) {
@@ -126,5 +128,6 @@ async function keepFresh() {
   setTimeout(keepFresh, REFRESH_EVERY_MS);
 }
 
+setInterval(() => (isStale = true), STALE_AFTER_MS);
 addEventListener("hashchange", show);
 show().then(keepFresh);

@@ -2,7 +2,7 @@
 
 import { changeView, get, linkTo } from "./api.js";
 import { drawChart } from "./chart.js";
-import { field, regionFields, select } from "./controls.js";
+import { dayInput, field, regionFields, select } from "./controls.js";
 import { card, fill, h, keepingFocus } from "./dom.js";
 import { heatMap } from "./heatmap.js";
 import { count, dayName, isJudged, known, regionName, sectorName, signed, span, statuses, t, timings } from "./words.js";
@@ -26,17 +26,7 @@ function filters(view) {
     regionFields(view.region, (region) => changeView({ region })),
     field(t("Rentang", "Window"), select(setting("window"), windows, view.window ?? "30d")),
     field(t("Realisasi/rencana", "Timing"), select(setting("timing"), { "": t("Keduanya", "Both"), ...timings() }, view.timing)),
-    field(
-      t("Sampai", "Up to"),
-      h("input", {
-        id: "as_of",
-        type: "date",
-        value: view.as_of ?? latestDay(),
-        min: "1995-01-01",
-        max: known.status.today,
-        onchange: ({ target }) => target.validity.valid && changeView({ as_of: target.value }),
-      }),
-    ),
+    field(t("Sampai", "Up to"), dayInput({ id: "as_of", value: view.as_of ?? latestDay(), max: known.status.today }, (as_of) => changeView({ as_of }))),
   );
 }
 
@@ -111,6 +101,7 @@ function sourceHealth(sources) {
 
 export async function overviewPage(view) {
   const { region, timing } = view;
+  localStorage.welcomed = true;
   const evidenceOf = (signal, kind) => linkTo("evidence", { sector: signal.sector, kind, region, timing, from: signal.first_day, to: signal.as_of });
   const [period, top, side, heat] = [h("p.quiet"), h("div"), h(".stack"), h("div")];
   const chart = h(".chart", { role: "img", "aria-label": t("Sinyal PDB per minggu; baris terakhir tabel memuat angkanya", "The GDP signal by week; the table's last row has its figures") });
@@ -142,8 +133,8 @@ export async function overviewPage(view) {
 
   await refresh();
   const meaning = t(
-    "Saldo = (naik − turun) / (naik + turun). Berita umumnya baik, jadi tiap sektor dibandingkan dengan normalnya sendiri. Ini bukan angka resmi.",
-    "Balance = (up − down) / (up + down). News is mostly good, so each sector is compared with its own normal. These are not official figures.",
+    "Saldo = (naik − turun) / (naik + turun). Berita umumnya baik, jadi tiap sektor dibandingkan dengan normalnya sendiri: warna menunjukkan jaraknya, dan ▲ atau ▼ berarti bukan kebetulan. Ini bukan angka resmi.",
+    "Balance = (up − down) / (up + down). News is mostly good, so each sector is compared with its own normal: colour shows how far from it, and ▲ or ▼ that this is beyond chance. These are not official figures.",
   );
   const content = [
     h(".heading", h("div", h("h1", t("Ringkasan", "Overview")), period), filters(view)),

@@ -2,7 +2,7 @@
 
 import { get, linkTo, request } from "./api.js";
 import { articleItem } from "./article.js";
-import { actionForm, field, select } from "./controls.js";
+import { actionForm, field, provinceOptions, select } from "./controls.js";
 import { card, fill, h, keepingFocus } from "./dom.js";
 import { jobList, uploadForm } from "./jobs.js";
 import { dayName, known, regionName, t } from "./words.js";
@@ -45,6 +45,7 @@ function pasteForm() {
     whole(field(t("Isi berita", "Text"), h("textarea", { name: "text", rows: 4 }))),
     field(t("Tanggal terbit", "Published on"), h("input", { name: "day", type: "date", required: true, max: today })),
     field(t("Media", "Outlet"), h("input", { name: "outlet" })),
+    field(t("Provinsi", "Province"), select({ name: "province" }, [["", t("Menurut isinya", "As the text says")], ...provinceOptions()])),
     whole(field(t("Tautan (boleh kosong)", "Link (optional)"), h("input", { name: "url", inputmode: "url" }))),
   ];
   const form = actionForm(fields, t("Tambah berita", "Add the article"), async (pasted, element) => {

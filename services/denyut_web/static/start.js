@@ -35,6 +35,7 @@ export async function startPage(view) {
       backfills,
     ),
     card(t("Atau unggah berita yang sudah Anda punya", "Or upload news that you already have"), uploadForm(refresh), uploads),
+    h("p", h("a", { href: linkTo("overview") }, t("Lewati, dan lihat sinyal nasional", "Skip this, and see the national signal"))),
   );
   return { content, refresh, polls: true };
 }

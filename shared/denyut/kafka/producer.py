@@ -93,12 +93,12 @@ class Producer:
         await self._close()
 
 
-def send_now(settings: Settings, record: Record) -> None:
-    """For a thread that has no event loop, and one message to send."""
+def send_now(settings: Settings, *records: Record) -> None:
+    """For a thread that has no event loop, and little to send."""
 
     async def send() -> None:
         async with Producer(settings) as producer:
-            await producer.send([record])
+            await producer.send(records)
 
     asyncio.run(send())
 

@@ -4,6 +4,7 @@ import logging
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,18 @@ class Checkpoint:
     """Tells one run's data and recipe from another's."""
 
 
+@contextmanager
+def _explaining_lack_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise DenyutError(
+            "the GPU ran out of memory. Delete the folder that ends in .training, if there is one, "
+            "and start again with a lower --batch-size or a smaller --base"
+        ) from error
+
+
+@_explaining_lack_of_memory()
 def fit(
     network: Network,
     tokens: Tokens,
@@ -48,6 +61,9 @@ def fit(
     network.to(device).train()
     optimizer = _optimizer(network, recipe)
     precision = _precision(device)
+    log.info(
+        "Training on the %s, in %s", "GPU" if device == "cuda" else "CPU", precision or "float32"
+    )
     scaler = torch.amp.GradScaler(device, enabled=precision == torch.float16)
     steps = list(_steps(tokens, recipe, _TOKENS_A_PASS[device]))
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -55,7 +71,7 @@ def fit(
     )
     parts = {"network": network, "optimizer": optimizer, "schedule": schedule, "scaler": scaler}
     if checkpoint and checkpoint.path.exists():
-        saved = torch.load(checkpoint.path, map_location=device, weights_only=True)
+        saved = torch.load(checkpoint.path, map_location="cpu", weights_only=True)
         if saved["key"] != checkpoint.key:
             raise DenyutError(
                 f"{checkpoint.path.parent} is from a run with other data or options. "
@@ -63,6 +79,7 @@ def fit(
             )
         for name, part in parts.items():
             part.load_state_dict(saved[name])  # type: ignore[attr-defined]
+        del saved
         log.info("Resuming at step %s of %s", f"{schedule.last_epoch:,}", f"{len(steps):,}")
 
     def save() -> None:
@@ -77,13 +94,10 @@ def fit(
         torch.manual_seed(recipe.seed + at)
         total = 0.0
         for rows in steps[at]:
-            try:
-                with torch.autocast(device, precision, enabled=precision is not None):
-                    logits = network(*_padded(tokens, rows, device))
-                summed = loss(logits.float().cpu(), rows)
-                scaler.scale(summed.to(device) / recipe.batch_size).backward()  # type: ignore[no-untyped-call]
-            except torch.OutOfMemoryError as error:
-                raise DenyutError("the GPU ran out of memory; lower --batch-size") from error
+            with torch.autocast(device, precision, enabled=precision is not None):
+                logits = network(*_padded(tokens, rows, device))
+            summed = loss(logits.float().cpu(), rows)
+            scaler.scale(summed.to(device) / recipe.batch_size).backward()  # type: ignore[no-untyped-call]
             total += summed.item()
         scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
