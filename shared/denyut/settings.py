@@ -21,7 +21,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="DENYUT_", env_ignore_empty=True)
 
     data: Path = user_data_path("denyut", appauthor=False)
-    model: str = "svm"
+    model: str = "transformer"
 
     sources: Path | None = None
     contact: str = Field(default="", pattern=r"^[ -~]*$")

@@ -43,6 +43,15 @@ def test_meaning_tickers_and_rare_labels(title, kind, sector, basis):
     assert (article.kind, article.sectors[0], article.basis) == (kind, sector, basis)
 
 
+@pytest.mark.parametrize(("what", "basis"), [("Laba bersih", "ctc"), ("Total aset", "yoy")])
+def test_a_flow_up_to_a_month_is_cumulative_and_a_stock_is_not(what, basis):
+    text = f"{what} Bank Nusa Lestari hingga Mei 2026 tumbuh 12% secara tahunan, kata direkturnya."
+    [article] = classify(
+        [cleaned(title=f"{what} Bank Tumbuh", text=text)], load_model("transformer")
+    )
+    assert article.basis == basis
+
+
 @pytest.mark.parametrize(
     ("text", "explained"),
     [

@@ -17,7 +17,8 @@ WEIGHTS = "weights.bin"
 TOKENIZER = "tokenizer.json"
 FIRMS = "firms.csv"
 SVM = "svm.npz"
-PARTS = (CPU_GRAPH, GPU_GRAPH, WEIGHTS, TOKENIZER, FIRMS, SVM)
+CUES = "cues.json"
+PARTS = (CPU_GRAPH, GPU_GRAPH, WEIGHTS, TOKENIZER, FIRMS, SVM, CUES)
 
 
 class Blend(BaseModel):

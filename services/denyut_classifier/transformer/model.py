@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 
 from denyut.errors import InputError
-from denyut.messages import KINDS, CleanArticle, Judgement
+from denyut.messages import KINDS, MOVING, CleanArticle, Judgement
 from denyut_classifier.answers import judgements, softmax
 from denyut_classifier.svm.model import SvmModel
 from denyut_classifier.transformer import folder
+from denyut_classifier.transformer.cues import Cues
 from denyut_classifier.transformer.encoder import Encoder
 from denyut_classifier.transformer.folder import Blend, checksum, read_manifest
 
@@ -25,6 +26,7 @@ class TransformerModel:
     svm: SvmModel
     encoder: Encoder
     blends: Mapping[str, Blend]
+    cues: Cues
 
     def judge(self, articles: Sequence[CleanArticle]) -> list[Judgement]:
         if not articles:
@@ -35,6 +37,9 @@ class TransformerModel:
         second_opinion = self.encoder.logits([articles[row] for row in unsettled])
         for head, blend in self.blends.items():
             logits[head][unsettled] = blend.of(second_opinion[head], logits[head][unsettled])
+        kinds = (KINDS[best] for best in logits["kind"].argmax(axis=1))
+        votes = [row for row, kind in enumerate(kinds) if kind in MOVING and articles[row].text]
+        logits["basis"][votes] += self.cues.logits([articles[row] for row in votes])
         return judgements(articles, logits, self.svm.classes, self.svm.sentence_margins, self.name)
 
     @classmethod
@@ -46,4 +51,5 @@ class TransformerModel:
                     f"{path / part} is missing or damaged; copy the whole folder again"
                 )
         svm = SvmModel.load(path / folder.SVM)
-        return cls(manifest.name, svm, Encoder(path, svm.classes), manifest.blends)
+        cues = Cues.model_validate_json((path / folder.CUES).read_bytes())
+        return cls(manifest.name, svm, Encoder(path, svm.classes), manifest.blends, cues)

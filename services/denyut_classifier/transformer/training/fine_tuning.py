@@ -17,6 +17,7 @@ from denyut_classifier.transformer.excerpt import MAX_TOKENS, excerpt
 from denyut_classifier.transformer.firms import SHIPPED_FIRMS, Firms
 from denyut_classifier.transformer.recipe import Recipe
 from denyut_classifier.transformer.training.blending import fit_blend
+from denyut_classifier.transformer.training.cue_weights import fit_cues
 from denyut_classifier.transformer.training.export import export
 from denyut_classifier.transformer.training.fitting import Checkpoint, fit
 from denyut_classifier.transformer.training.network import load_base
@@ -40,6 +41,7 @@ def fine_tune(
     with progress("Training the SVM") as update:
         svm = svm_training.train(examples, now, update)
     svm.save(workshop / folder.SVM)
+    (workshop / folder.CUES).write_text(fit_cues(examples).model_dump_json(), encoding="utf-8")
 
     # From the exported encoder, so that the blend is fitted to what will be served.
     articles = [example.article for example in validation]
