@@ -73,7 +73,7 @@ def time_api(api, chance, seconds):
 
 
 def time_pages(page, chance, seconds):
-    """From a click until the page's content is in place. The chart is drawn just after."""
+    """From a click until the page's content is in place. The overview's chart and alerts follow."""
     quarter, day, region, _ = choices(chance)
     for name in PAGES:
         view = f"as_of={day}" if name == "overview" else f"quarter={quarter}&region={region}"
@@ -86,7 +86,9 @@ def time_pages(page, chance, seconds):
             })""",
             f"#/{name}?{view}",
         )
-        page.wait_for_selector(".chart svg" if name == "overview" else "h1")
+        if name == "overview":
+            page.wait_for_selector(".chart svg")
+            page.wait_for_selector(".stack .card:nth-child(2) div > *")
         seconds[f"page: {name}"].append(taken / 1000)
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from denyut.messages import Message
 from denyut.sectors import NAMES
-from denyut.signals import MIN_SHARE_OF_DAYS, MIN_VOTES, Signal, Status, compute_signals
+from denyut.signals import MIN_SHARE_OF_DAYS, MIN_VOTES, Signal, Status, signal_history
 from denyut.stores import Cell
 from denyut.windows import Window
 
@@ -41,10 +41,10 @@ def alerts_due(
     counts: Mapping[Cell, int], today: date, latest: Mapping[str, Alert]
 ) -> Iterator[Alert]:
     """The alerts to send today, given the `latest` one sent for each sector."""
-    now, before = (
-        zip(*(compute_signals(counts, window, day) for window in (WEEK, MONTH)), strict=True)
-        for day in (today, today - LOOK_BACK)
+    weeks, months = (
+        signal_history(counts, one, (today, today - LOOK_BACK)) for one in (WEEK, MONTH)
     )
+    now, before = (zip(*pair, strict=True) for pair in zip(weeks, months, strict=True))
     for (week, month), earlier in zip(now, before, strict=True):
         last = latest.get(week.sector)
         if last and last.state == "raised":

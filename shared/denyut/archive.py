@@ -157,7 +157,7 @@ class Archive:
     def _pages_of_ids(
         self, selection: Selection, limit: int = -1, offset: int = 0
     ) -> Iterator[list[str]]:
-        condition, values = selection.where()
+        condition, values = selection.for_paging().where()
         sql = f"SELECT id FROM catalogue WHERE {condition} ORDER BY {selection.order()}"
         rows = self._database.query(f"{sql} LIMIT ? OFFSET ?", (*values, limit, offset))
         for start in range(0, len(rows), _PAGE_SIZE):

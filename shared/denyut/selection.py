@@ -1,8 +1,9 @@
 """Which articles to read from the archive, and the SQL that picks them from its catalogue."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import Self
 
 from denyut.database import IN_FALLBACK
 from denyut.messages import KINDS
@@ -39,6 +40,11 @@ class Selection:
         sql = " AND ".join(["true", *(condition for condition, *_ in conditions)])
         return sql, [value for _, *values in conditions for value in values]
 
+    def for_paging(self) -> Self:
+        """Naming every kind lets SQLite walk each one's index from the newest, and stop early."""
+        own_indexes = self.doubtful, self.corrected, self.in_fallback, self.article_id, self.story
+        return self if self.kinds or any(own_indexes) else replace(self, kinds=KINDS)
+
     def order(self) -> str:
         return "doubt DESC, id" if self.doubtful else "day DESC, published_s DESC, id"
 
@@ -48,10 +54,8 @@ class Selection:
             yield "day BETWEEN ? AND ?", *map(str, self.days)
         if self.quarter:
             yield "quarter = ?", str(self.quarter)
-        # Naming every kind lets SQLite walk each one's index from the newest, and stop early.
-        own_indexes = self.doubtful, self.corrected, self.in_fallback, self.article_id, self.story
-        if kinds := self.kinds or (() if any(own_indexes) else KINDS):
-            yield f"kind IN ({', '.join('?' * len(kinds))})", *kinds
+        if self.kinds:
+            yield f"kind IN ({', '.join('?' * len(self.kinds))})", *self.kinds
         if self.sector == GDP:
             yield "sectors NOT IN ('  ', ?)", f" {ECONOMY_WIDE} "
         elif self.sector in VOTING_SECTORS:

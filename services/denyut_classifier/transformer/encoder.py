@@ -51,7 +51,7 @@ class Encoder:
             except Exception as error:  # onnxruntime's errors share no narrower class.
                 raise DenyutError(f"the encoder failed: {error}") from error
 
-        with ThreadPoolExecutor(1 if self._is_on_gpu else _threads()) as pool:
+        with ThreadPoolExecutor(1 if self._is_on_gpu else _threads(), initializer=_defer) as pool:
             list(pool.map(run, _batches(tokens, _ROWS_A_GPU_BATCH if self._is_on_gpu else 1)))
         if not np.isfinite(logits).all():
             raise DenyutError("the encoder's answers are not numbers")
@@ -67,6 +67,12 @@ def _batches(tokens: Sequence[Sequence[int]], size: int) -> list[list[int]]:
 
 def _threads() -> int:
     return min(os.cpu_count() or 1, _MOST_THREADS)
+
+
+def _defer() -> None:
+    """These threads fill every core, and should give way to a person using the dashboard."""
+    if sys.platform == "linux":  # Elsewhere it would lower the whole process.
+        os.nice(7)
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:

@@ -15,6 +15,7 @@ function loadLibrary() {
 
 export async function drawChart(element, signals, onPick) {
   await loadLibrary();
+  if (!element.isConnected) return;
   const x = signals.map((signal) => signal.as_of);
   const line = (name, more) => ({ x, y: signals.map((signal) => signal[name]), mode: "lines", hoverinfo: "skip", ...more });
   const firstOfMonths = x.filter((day, at) => at && day.slice(0, 7) !== x[at - 1].slice(0, 7)).map((day) => `${day.slice(0, 8)}01`);

@@ -8,7 +8,7 @@ import { evidencePage, pricesPage, reviewPage } from "./evidence.js";
 import { overviewPage } from "./overview.js";
 import { sourcesPage } from "./sources.js";
 import { startPage } from "./start.js";
-import { known, language, t } from "./words.js";
+import { known, language, setLanguage, t } from "./words.js";
 
 const REFRESH_EVERY_MS = 2000;
 // A source that fails sends no news, and so no event either.
@@ -34,7 +34,7 @@ let isStale = false;
 
 function drawHeader(current, { region, quarter }) {
   function switchLanguage() {
-    localStorage.language = t("en", "id");
+    setLanguage(t("en", "id"));
     show();
   }
   const link = ([page, [name]]) =>
@@ -86,6 +86,7 @@ async function show() {
       return location.replace(linkTo(isNew ? "start" : "overview", { region: localStorage.region }));
     }
     listen();
+    isStale = false;
     next = await pages()[page][1](view);
   } catch (error) {
     next = failurePage(error);

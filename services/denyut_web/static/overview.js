@@ -103,31 +103,26 @@ export async function overviewPage(view) {
   const { region, timing } = view;
   localStorage.welcomed = true;
   const evidenceOf = (signal, kind) => linkTo("evidence", { sector: signal.sector, kind, region, timing, from: signal.first_day, to: signal.as_of });
-  const [period, top, side, heat] = [h("p.quiet"), h("div"), h(".stack"), h("div")];
+  const [period, top, moved, alerts, sources, heat] = [h("p.quiet"), h("div"), h("div"), h("div"), h("div"), h("div")];
   const chart = h(".chart", { role: "img", "aria-label": t("Sinyal PDB per minggu; baris terakhir tabel memuat angkanya", "The GDP signal by week; the table's last row has its figures") });
 
   async function refresh() {
     const as_of = view.as_of ?? latestDay();
-    // On Kafka these two come from Redis, and the rest is worth showing without them.
-    const orWhy = (path, draw) => get(path).then(draw, (error) => h("p.error", error.message));
-    const [history, alerts, sources] = await Promise.all([
-      get("history", { as_of, region, timing, window: view.window }),
-      orWhy("alerts", alertList),
-      orWhy("sources", sourceHealth),
-    ]);
+    const history = await get("history", { as_of, region, timing, window: view.window });
     const gdp = history.map((signals) => signals.at(-1));
     const isOld = !view.as_of && as_of !== known.status.today;
     keepingFocus(() => {
       fill(period, `${regionName(region)} · ${span(gdp.at(-1))}`, isOld && h("strong", t(" · belum ada berita yang lebih baru", " · there is no newer news")));
       fill(top, headline(gdp.at(-1), evidenceOf));
       fill(heat, heatMap(history, evidenceOf));
-      fill(
-        side,
-        card(t("Perubahan sejak pekan lalu", "Changes since last week"), changes(history, evidenceOf)),
-        card(t("Peringatan nasional", "National alerts"), alerts),
-        card(t("Sumber", "Sources"), sources),
-      );
+      fill(moved, changes(history, evidenceOf));
     });
+    // On Kafka these two come from Redis, and the rest is worth showing without them.
+    for (const [element, path, draw] of [[alerts, "alerts", alertList], [sources, "sources", sourceHealth]]) {
+      get(path)
+        .then(draw, (error) => h("p.error", error.message))
+        .then((drawn) => keepingFocus(() => fill(element, drawn)));
+    }
     setTimeout(() => drawChart(chart, gdp, (signal) => (location.hash = evidenceOf(signal))));
   }
 
@@ -135,6 +130,12 @@ export async function overviewPage(view) {
   const meaning = t(
     "Saldo = (naik − turun) / (naik + turun). Berita umumnya baik, jadi tiap sektor dibandingkan dengan normalnya sendiri: warna menunjukkan jaraknya, dan ▲ atau ▼ berarti bukan kebetulan. Ini bukan angka resmi.",
     "Balance = (up − down) / (up + down). News is mostly good, so each sector is compared with its own normal: colour shows how far from it, and ▲ or ▼ that this is beyond chance. These are not official figures.",
+  );
+  const side = h(
+    ".stack",
+    card(t("Perubahan sejak pekan lalu", "Changes since last week"), moved),
+    card(t("Peringatan nasional", "National alerts"), alerts),
+    card(t("Sumber", "Sources"), sources),
   );
   const content = [
     h(".heading", h("div", h("h1", t("Ringkasan", "Overview")), period), filters(view)),

@@ -2,24 +2,35 @@
 
 export const known = { sectors: {}, regions: {}, status: {} };
 
-export const language = () => (localStorage.language === "en" ? "en" : "id");
+let chosen = localStorage.language === "en" ? "en" : "id";
+export const language = () => chosen;
+export const setLanguage = (code) => (localStorage.language = chosen = code);
 export const t = (indonesian, english) => (language() === "id" ? indonesian : english);
 const locale = () => t("id-ID", "en-GB");
 
-export const count = (number) => number.toLocaleString(locale());
+const formats = new Map();
+
+/** Making a format takes far longer than using one, and the heat map has hundreds of cells. */
+function format(Kind, options, value) {
+  const key = JSON.stringify([locale(), options]);
+  if (!formats.has(key)) formats.set(key, new Kind(locale(), options));
+  return formats.get(key).format(value);
+}
+
+export const count = (number) => format(Intl.NumberFormat, {}, number);
 
 export function signed(number) {
   if (number == null) return "–";
   const digits = { minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "exceptZero" };
-  return number.toLocaleString(locale(), digits).replace("-", "−");
+  return format(Intl.NumberFormat, digits, number).replace("-", "−");
 }
 
 export function dayName(day, year = "numeric") {
   const parts = { day: "numeric", month: "short", year: year || undefined, timeZone: "UTC" };
-  return new Date(day.slice(0, 10)).toLocaleDateString(locale(), parts);
+  return format(Intl.DateTimeFormat, parts, new Date(day.slice(0, 10)));
 }
 
-export const monthName = (day) => new Date(day).toLocaleDateString(locale(), { month: "short", timeZone: "UTC" });
+export const monthName = (day) => format(Intl.DateTimeFormat, { month: "short", timeZone: "UTC" }, new Date(day));
 export const span = (signal) => `${dayName(signal.first_day, null)} – ${dayName(signal.as_of)}`;
 
 export function quarterName(quarter) {
