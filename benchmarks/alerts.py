@@ -12,7 +12,7 @@ from tests.support.news import counts_in
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        Denyut(scratch)("ingest", *real("news/headlines-finance-2019.parquet"))
+        Denyut(scratch)("ingest", *real("news/headlines-finance-2019.parquet"), timeout=3600)
         counts = counts_in(Path(scratch))
     latest = {}
     for day in sorted(days_back(date(2019, 12, 30), date(2019, 1, 1))):

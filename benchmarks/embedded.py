@@ -103,19 +103,21 @@ def commands(folder):
         return sum(pyarrow.parquet.read_metadata(path).num_rows for path in paths)
 
     print("Whole commands, start-up included")
-    for name, pattern in (
-        ("full articles", "fulltext-detik-2026-channels.parquet"),
-        ("full articles", "fulltext-*"),
-        ("headlines", "headlines-finance-2019.parquet"),
-        ("items of all kinds", "*"),
+    for model, name, pattern in (
+        ("transformer", "full articles", "fulltext-detik-2026-channels.parquet"),
+        ("transformer", "headlines", "headlines-cnbc-2024-2025.parquet"),
+        ("svm", "full articles", "fulltext-detik-2026-channels.parquet"),
+        ("svm", "full articles", "fulltext-*"),
+        ("svm", "headlines", "headlines-finance-2019.parquet"),
+        ("svm", "items of all kinds", "*"),
     ):
         paths = real(f"news/{pattern}")
         denyut = Denyut(tempfile.mkdtemp(dir=folder))
-        seconds, peak = timed(denyut, "ingest", *paths)
+        seconds, peak = timed(denyut, "ingest", *paths, "--model", model)
         disk = sum(path.stat().st_size for path in denyut.data.iterdir()) / 2**20
-        label = f"ingest {count(paths):,} {name}"
+        label = f"ingest {count(paths):,} {name}, {model}"
         print(
-            f"  {label:42}{count(paths) / seconds:7,.0f} a second "
+            f"  {label:46}{count(paths) / seconds:7,.0f} a second "
             f"{peak:5.0f} MB, {disk:,.0f} MB on disk"
         )
     one = write_jsonl(folder / "one.jsonl", [{"title": "Penjualan Mobil Naik"}])

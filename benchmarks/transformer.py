@@ -53,8 +53,8 @@ def main(folder, pattern, every):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="time BERT on every n-th article")
-    every = parser.parse_args().every
+    parser.add_argument("--news", default="fulltext-*", help="the files to draw articles from")
+    arguments = parser.parse_args()
+    transformers.logging.set_verbosity_error()
     with tempfile.TemporaryDirectory() as scratch:
-        # The SVM settles most off-topic news alone, so business news is the harder case.
-        for pattern in ("fulltext-*", "business-sectors-*"):
-            main(Path(scratch), pattern, every)
+        main(Path(scratch), arguments.news, arguments.every)

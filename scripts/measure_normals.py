@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Writes the normals that ship, from files of business news.
 
-    python scripts/measure_normals.py FILE... > normals.json
+python -m scripts.measure_normals FILE... > normals.json
 
 docs/signals.md says which news the shipped ones come from.
 """
