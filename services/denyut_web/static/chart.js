@@ -19,6 +19,8 @@ export async function drawChart(element, signals, onPick) {
   const x = signals.map((signal) => signal.as_of);
   const line = (name, more) => ({ x, y: signals.map((signal) => signal[name]), mode: "lines", hoverinfo: "skip", ...more });
   const firstOfMonths = x.filter((day, at) => at && day.slice(0, 7) !== x[at - 1].slice(0, 7)).map((day) => `${day.slice(0, 8)}01`);
+  const isShort = x.length < 10;
+  const ticks = isShort ? { tickvals: x, ticktext: x.map((day) => dayName(day, null)) } : { tickvals: firstOfMonths, ticktext: firstOfMonths.map(monthName) };
   const traces = [
     {
       // Bars, since a filled band would bridge the weeks that have no news.
@@ -27,7 +29,7 @@ export async function drawChart(element, signals, onPick) {
       x,
       base: signals.map((signal) => signal.low ?? 0),
       y: signals.map((signal) => (signal.low == null ? null : signal.high - signal.low)),
-      marker: { color: "#d3e2f1" },
+      marker: { color: "rgba(31, 99, 176, 0.18)" },
       hoverinfo: "skip",
     },
     line("normal", { name: "Normal", line: { color: "#6b7785", width: 1.5, dash: "dot" } }),
@@ -47,7 +49,7 @@ export async function drawChart(element, signals, onPick) {
     bargap: 0,
     hovermode: "x",
     legend: { orientation: "h", y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false, traceorder: "reversed" },
-    xaxis: { type: "date", fixedrange: true, showgrid: false, tickvals: firstOfMonths, ticktext: firstOfMonths.map(monthName) },
+    xaxis: { type: "date", fixedrange: true, showgrid: false, ...ticks },
     yaxis: { fixedrange: true, tickformat: "+.2f", gridcolor: "#edf0f3", zerolinecolor: "#9aa5b1" },
   };
   await Plotly.react(element, traces, layout, { displayModeBar: false, responsive: true });

@@ -1,7 +1,7 @@
 // Every sector, week by week, as a table whose cells open the evidence.
 
 import { h } from "./dom.js";
-import { count, isJudged, monthName, sectorName, signed, span, statuses, t } from "./words.js";
+import { count, dayName, isJudged, monthName, sectorName, signed, span, statuses, t } from "./words.js";
 
 // A distance from normal this large gets the full colour.
 const FULL_COLOUR = 0.6;
@@ -53,8 +53,12 @@ export function heatMap(history, evidenceOf) {
     );
   }
 
+  const heading = (day) => {
+    const name = day.slice(8) <= 7 && monthName(day);
+    return weeks.length < 10 ? [h("span.old", dayName(day, null)), h("span.brief", name)] : name;
+  };
   const month = (day, column) =>
-    h(`th.week${age(column)}`, { scope: "col", "aria-label": day }, day.slice(8) <= 7 && h("span", monthName(day)));
+    h(`th.week${age(column)}`, { scope: "col", "aria-label": day }, heading(day));
   const table = h(
     "table.heat",
     { onkeydown: moveFocus },

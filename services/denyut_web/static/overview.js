@@ -9,6 +9,7 @@ import { count, dayName, isJudged, known, regionName, sectorName, signed, span, 
 
 const CHANGES_SHOWN = 5;
 const LEAST_CHANGE = 0.05;
+const FEWEST_WEEKS = 4;
 const DAY_MS = 86_400_000;
 
 /** Today, unless the news stopped over a week ago, as in an archive of old files. */
@@ -66,7 +67,7 @@ function changes(history, evidenceOf) {
         h("a", { id: `change-${signal.sector}`, href: evidenceOf(signal) }, sectorName(signal.sector)),
         hasTurned && h("small.below", `${t("kini", "now")} ${statuses()[signal.status].replace(/^[▲▼] /, "").toLowerCase()}`),
       ),
-      h(`span.step.${step < 0 ? "down" : "up"}`, `${step < 0 ? "▼" : "▲"} ${signed(earlier.balance)} → ${signed(signal.balance)}`),
+      h(`span.step.${step < 0 ? "down" : step > 0 ? "up" : "level"}`, `${step < 0 ? "▼" : step > 0 ? "▲" : ""} ${signed(earlier.balance)} → ${signed(signal.balance)}`),
     );
   return h("ul.rows", moved.slice(0, CHANGES_SHOWN).map(line));
 }
@@ -108,7 +109,10 @@ export async function overviewPage(view) {
 
   async function refresh() {
     const as_of = view.as_of ?? latestDay();
-    const history = await get("history", { as_of, region, timing, window: view.window });
+    const weeks = await get("history", { as_of, region, timing, window: view.window });
+    // A new archive would otherwise be squeezed against the edge by the weeks before it began.
+    const began = weeks.findIndex(([signal]) => signal.days_collected);
+    const history = weeks.slice(Math.max(Math.min(began, weeks.length - FEWEST_WEEKS), 0));
     const gdp = history.map((signals) => signals.at(-1));
     const isOld = !view.as_of && as_of !== known.status.today;
     keepingFocus(() => {
