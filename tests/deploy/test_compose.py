@@ -195,5 +195,6 @@ def test_the_gpu_override_gives_the_classifier_a_device_and_cuda_and_nothing_els
 
     [device] = with_gpu["classifier"]["deploy"]["resources"].pop("reservations")["devices"]
     assert (device["driver"], device["capabilities"]) == ("nvidia", ["gpu"])
-    assert with_gpu["classifier"]["build"]["args"].pop("GPU") == "1"
+    gpu_args, plain_args = (one["classifier"]["build"].pop("args", {}) for one in (with_gpu, plain))
+    assert gpu_args == plain_args | {"GPU": "1"}
     assert with_gpu == plain

@@ -1,7 +1,7 @@
 """A third opinion on a full article's basis, from which phrases stand together in which sentence.
 
-Few labelled rows are full articles, too few for the encoder to learn that "laba hingga Mei, yoy"
-is cumulative and "kredit hingga Mei, yoy" is not.
+Few labelled rows are full articles, too few for the encoder to learn which of an article's
+several periods belongs to its main figure.
 """
 
 import re
