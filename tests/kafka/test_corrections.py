@@ -1,3 +1,9 @@
+import json
+
+import jsonschema
+
+from denyut.kafka.topics import CORRECTIONS
+from denyut.schemas import schema_text
 from tests.support.command import Denyut, wait_for
 from tests.support.dashboard import id_of, served, votes
 from tests.support.news import counts_in
@@ -19,6 +25,8 @@ def test_corrections_reach_redis_and_the_archive_and_survive_the_loss_of_both(cl
         wait_for(lambda: votes(api) == {"C": (0, 1), "G": (1, 0)})
     wait_for(lambda: votes_in_redis() == {("C", "down"), ("G", "up")})
     expected = cluster.counts()
+    for record in cluster.read(CORRECTIONS):
+        jsonschema.validate(json.loads(record.value), json.loads(schema_text(CORRECTIONS)))
 
     cluster.empty_redis()
     wait_for(lambda: cluster.counts() == expected)

@@ -101,7 +101,7 @@ def test_signals_and_one_alert_reach_subscribers_and_outlive_the_loss_of_redis(c
     cluster.send(topics.SIGNALS, json.dumps({**before, "down": 1}).encode())
     assert published(cluster)["down"] == 60
 
-    for topic in MESSAGE_OF.keys() - {topics.DEAD}:
+    for topic in MESSAGE_OF.keys() - {topics.DEAD, topics.CORRECTIONS}:
         jsonschema.validate(
             values(cluster, topic)[-1], json.loads(cluster.denyut("schema", topic).stdout)
         )
