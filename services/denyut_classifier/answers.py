@@ -18,6 +18,7 @@ Logits = Mapping[str, Floats]
 
 HEADS = ("kind", "sectors", "subsectors", "timing", "basis")
 MANY_LABELS = ("sectors", "subsectors")
+OFF_TOPIC = KINDS.index("off_topic")
 
 _MAX_SECTORS = 3
 

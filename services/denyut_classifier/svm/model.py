@@ -2,16 +2,17 @@
 
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from denyut.errors import InputError
 from denyut.messages import KINDS, CleanArticle, Judgement
-from denyut_classifier.answers import HEADS, Classes, Logits, judgements
+from denyut_classifier.answers import HEADS, OFF_TOPIC, Classes, Floats, Logits, judgements
 from denyut_classifier.svm.features import Document, Vectorizer
 from denyut_classifier.svm.head import Head
 
@@ -31,12 +32,24 @@ class SvmModel:
     def judge(self, articles: Sequence[CleanArticle]) -> list[Judgement]:
         if not articles:
             return []
-        logits = self.logits(articles)
+        logits, _ = self.logits(articles, lambda kinds: kinds.argmax(axis=1) != OFF_TOPIC)
         return judgements(articles, logits, self.classes, self.sentence_margins, self.name)
 
-    def logits(self, articles: Sequence[CleanArticle]) -> Logits:
+    def logits(
+        self, articles: Sequence[CleanArticle], is_wanted: Callable[[Floats], NDArray[np.bool_]]
+    ) -> tuple[Logits, list[int]]:
+        """Every row's kind, and the other heads for the rows that `is_wanted` picks by that.
+
+        Also gives those rows. Most of a general stream is off-topic, and needs no sector.
+        """
         features = self.vectorizer.transform([Document(one.title, one.text) for one in articles])
-        return {name: head.logits(features) for name, head in self.heads.items()}
+        logits = {"kind": self.heads["kind"].logits(features)}
+        rows = np.flatnonzero(is_wanted(logits["kind"]))
+        wanted = features[rows]
+        for name in self.heads.keys() - logits.keys():
+            logits[name] = np.zeros((len(articles), len(self.heads[name].classes)))
+            logits[name][rows] = self.heads[name].logits(wanted)
+        return logits, rows.tolist()
 
     def sentence_margins(self, sentences: Sequence[str]) -> list[dict[str, float]]:
         features = self.vectorizer.transform([Document(sentence) for sentence in sentences])

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from denyut.errors import InputError
 from denyut.messages import KINDS, MOVING, CleanArticle, Judgement
-from denyut_classifier.answers import judgements, softmax
+from denyut_classifier.answers import OFF_TOPIC, judgements, softmax
 from denyut_classifier.svm.model import SvmModel
 from denyut_classifier.transformer import folder
 from denyut_classifier.transformer.cues import Cues
@@ -31,9 +29,9 @@ class TransformerModel:
     def judge(self, articles: Sequence[CleanArticle]) -> list[Judgement]:
         if not articles:
             return []
-        logits = self.svm.logits(articles)
-        off_topic = softmax(logits["kind"])[:, KINDS.index("off_topic")]
-        unsettled = np.flatnonzero(off_topic < _PLAINLY_OFF_TOPIC).tolist()
+        logits, unsettled = self.svm.logits(
+            articles, lambda kinds: softmax(kinds)[:, OFF_TOPIC] < _PLAINLY_OFF_TOPIC
+        )
         second_opinion = self.encoder.logits([articles[row] for row in unsettled])
         for head, blend in self.blends.items():
             logits[head][unsettled] = blend.of(second_opinion[head], logits[head][unsettled])

@@ -8,6 +8,8 @@ from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
+
 from denyut_classifier.answers import HEADS, MANY_LABELS, Classes, classes_of, truth_of
 from denyut_classifier.labels import Example
 from denyut_classifier.svm import training as svm_training
@@ -45,7 +47,8 @@ def fine_tune(
 
     # From the exported encoder, so that the blend is fitted to what will be served.
     articles = [example.article for example in validation]
-    first, second = Encoder(workshop, classes).logits(articles), svm.logits(articles)
+    first = Encoder(workshop, classes).logits(articles)
+    second, _ = svm.logits(articles, lambda kinds: np.ones(len(kinds), np.bool_))
     labels = [example.labels for example in validation]
     blends = {
         head: fit_blend(
